@@ -1,0 +1,121 @@
+//! Reads the particles of one table, and checks their numbers.
+
+use crate::fault::{Fault, require, within};
+use crate::limits::*;
+use crate::prelude::*;
+use crate::surface;
+use bevy_ecs::change_detection::{ContiguousComponentTicksRef, ContiguousRef};
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
+use jostle_core::Filter;
+
+/// The density of a particle with no [`Mass`], in kg/m³.
+const DENSITY: f32 = 1000.0;
+
+/// Every component that the solver reads.
+#[derive(QueryData)]
+#[query_data(contiguous(mutable))]
+pub(super) struct Parts {
+    entity: Entity,
+    serial: Ref<'static, Serial>,
+    position: Ref<'static, Position>,
+    velocity: Ref<'static, Velocity>,
+    acceleration: Ref<'static, Acceleration>,
+    radius: Ref<'static, Radius>,
+    mass: Option<Ref<'static, Mass>>,
+    damping: Option<Ref<'static, Damping>>,
+    gravity_scale: Option<Ref<'static, GravityScale>>,
+    restitution: Option<Ref<'static, Restitution>>,
+    friction: Option<Ref<'static, Friction>>,
+    pinned: Has<Pinned>,
+}
+
+/// The query for all particles.
+pub(super) type AllParts = QueryState<Parts, With<Particle>>;
+
+/// The columns of one table.
+pub(super) struct Columns<'w> {
+    pub entities: &'w [Entity],
+    pub serials: &'w [Serial],
+    position: &'w [Position],
+    velocity: &'w [Velocity],
+    acceleration: &'w [Acceleration],
+    radius: &'w [Radius],
+    // Each of these is empty if the table lacks it.
+    mass: &'w [Mass],
+    damping: &'w [Damping],
+    gravity_scale: &'w [GravityScale],
+    restitution: &'w [Restitution],
+    friction: &'w [Friction],
+    pinned: bool,
+}
+
+impl<'w> Columns<'w> {
+    /// Unpacks a table, and hands `changed` the ticks of each column that has been written to.
+    pub fn of(parts: PartsContiguousItem<'w, '_>, changed: &mut dyn FnMut(ContiguousComponentTicksRef)) -> Self {
+        fn values<'w, T>(
+            column: Option<ContiguousRef<'w, T>>,
+            changed: &mut dyn FnMut(ContiguousComponentTicksRef),
+        ) -> &'w [T] {
+            let Some((values, ticks)) = column.map(ContiguousRef::split) else { return &[] };
+            if ticks.summary_tick_is_changed() != Some(false) {
+                changed(ticks);
+            }
+            values
+        }
+        Self {
+            entities: parts.entity,
+            serials: values(Some(parts.serial), changed),
+            position: values(Some(parts.position), changed),
+            velocity: values(Some(parts.velocity), changed),
+            acceleration: values(Some(parts.acceleration), changed),
+            radius: values(Some(parts.radius), changed),
+            mass: values(parts.mass, changed),
+            damping: values(parts.damping, changed),
+            gravity_scale: values(parts.gravity_scale, changed),
+            restitution: values(parts.restitution, changed),
+            friction: values(parts.friction, changed),
+            pinned: parts.pinned,
+        }
+    }
+
+    /// The solver's form of one row, if its numbers are sound.
+    #[inline]
+    pub fn check(&self, row: usize, gravity: Vec3) -> Result<jostle_core::Particle, Fault> {
+        let (position, velocity) = (self.position[row], self.velocity[row]);
+        let (acceleration, radius) = (self.acceleration[row], self.radius[row]);
+        let damping = self.damping.get(row).copied().unwrap_or_default();
+        let scale = self.gravity_scale.get(row).copied().unwrap_or_default();
+        require(within(position.0, MAX_POSITION), &position, "finite, and within 1e12 m of the origin")?;
+        require(within(velocity.0, MAX_SPEED), &velocity, "finite, and at most 1e9 m/s")?;
+        require(within(acceleration.0, MAX_ACCELERATION), &acceleration, "finite, and at most 1e12 m/s²")?;
+        require(within(gravity * scale.0, MAX_ACCELERATION), &scale, "finite, and give at most 1e12 m/s²")?;
+        require((0.0..=MAX_RADIUS).contains(&radius.0), &radius, "from 0 to 1e8 m")?;
+        require((0.0..=f32::MAX).contains(&damping.0), &damping, "finite and not negative")?;
+
+        let radius = if radius.0 < MIN_RADIUS { 0.0 } else { radius.0 };
+        let mass = self.mass.get(row).copied().unwrap_or_else(|| natural_mass(radius));
+        require((MIN_MASS..=MAX_MASS).contains(&mass.0), &mass, "from 1e-30 to 1e30 kg")?;
+        let inert = jostle_core::Particle {
+            position: position.0,
+            velocity: velocity.0,
+            radius,
+            surface: surface::check(self.restitution.get(row), self.friction.get(row))?,
+            filter: Filter::default(),
+            ..Default::default()
+        };
+        if self.pinned {
+            return Ok(inert);
+        }
+        let (acceleration, damping) = (gravity * scale.0 + acceleration.0, damping.min(MAX_COEFFICIENT));
+        Ok(jostle_core::Particle { acceleration, damping, inverse_mass: 1.0 / mass.0, ..inert })
+    }
+}
+
+fn natural_mass(radius: f32) -> Mass {
+    if radius == 0.0 {
+        Mass::default()
+    } else {
+        Mass(4.0 / 3.0 * std::f32::consts::PI * DENSITY * radius * radius * radius)
+    }
+}

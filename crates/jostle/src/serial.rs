@@ -1,0 +1,37 @@
+//! Serials: the order in which things were given their roles.
+
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+
+/// An entity's place in the order in which particles, bounds and emitters were added.
+///
+/// Jostle adds it. Wherever an order matters it follows the serials, so results do not depend on entity ids or on
+/// which other components an entity has.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[component(summary_tick, clone_behavior = Ignore, on_add = assign)]
+pub struct Serial(u64);
+
+/// The last serial that was given out.
+#[derive(Resource, Clone, Copy, Default)]
+pub(crate) struct LastSerial(u64);
+
+fn assign(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if world.get::<Serial>(entity) == Some(&Serial::default())
+        && let Some(mut last) = world.get_resource_mut::<LastSerial>()
+    {
+        last.0 += 1;
+        let serial = Serial(last.0);
+        *world.get_mut::<Serial>(entity).expect("it was just read") = serial;
+    }
+}
+
+pub(crate) fn register(world: &mut World) {
+    // Entities that were spawned before Jostle was set up have only their ids to go by.
+    let mut query = world.query_filtered::<(Entity, &mut Serial), Allow<bevy_ecs::entity_disabling::Disabled>>();
+    let mut early: Vec<_> = query.iter_mut(world).collect();
+    early.sort_by_key(|(entity, _)| entity.index_u32());
+    early.iter_mut().zip(1..).for_each(|((_, serial), number)| serial.0 = number);
+    let last = LastSerial(early.len() as u64);
+    world.insert_resource(last);
+}

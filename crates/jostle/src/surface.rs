@@ -1,0 +1,35 @@
+//! How particles and bounds bounce and grip.
+
+use crate::fault::{Fault, require};
+use crate::limits::MAX_COEFFICIENT;
+use bevy_ecs::prelude::*;
+use derive_more::{Deref, DerefMut};
+use jostle_core::Surface;
+
+/// The share of the approach speed that a bounce returns. Default 0; more than 1 counts as 1.
+///
+/// A contact uses the larger of its two. A bounce that would rise less than a fiftieth of the radius against
+/// gravity does not happen, so bouncy piles come to rest.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[component(summary_tick, on_remove = crate::particle::reread)]
+pub struct Restitution(pub f32);
+
+/// Coulomb's coefficient of friction. Default 0.5. A contact uses the geometric mean of its two.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[component(summary_tick, on_remove = crate::particle::reread)]
+pub struct Friction(pub f32);
+
+impl Default for Friction {
+    fn default() -> Self {
+        Self(0.5)
+    }
+}
+
+/// The solver's form of an entity's surface, if its numbers are sound.
+#[inline]
+pub(crate) fn check(restitution: Option<&Restitution>, friction: Option<&Friction>) -> Result<Surface, Fault> {
+    let (restitution, friction) = (restitution.copied().unwrap_or_default(), friction.copied().unwrap_or_default());
+    require((0.0..=f32::MAX).contains(&restitution.0), &restitution, "finite and not negative")?;
+    require((0.0..=f32::MAX).contains(&friction.0), &friction, "finite and not negative")?;
+    Ok(Surface { restitution: restitution.min(1.0), friction: friction.min(MAX_COEFFICIENT) })
+}

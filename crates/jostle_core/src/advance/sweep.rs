@@ -1,0 +1,225 @@
+//! Takes the strays' impacts one by one, in the order of time. Whatever is hit becomes a stray too.
+
+use super::forecast::{Obstacle, Scene, path, seen_from};
+use crate::arrays::Arrays;
+use crate::broad_phase::PairList;
+use crate::buffer::Snug;
+use crate::clock::Clock;
+use crate::contact::{Blend, impact};
+use crate::index::{Hits, Levels};
+use crate::simd::*;
+use crate::workers::Workers;
+use glam::Vec3;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// After this many impacts in one substep, a particle forfeits the rest of its travel and keeps its velocity.
+/// It bounds the work; lower makes a bullet stall sooner in a crowd.
+const MOST_IMPACTS: u32 = 8;
+
+/// Strays whose first forecasts one thread makes at a time.
+const STRAYS_IN_A_JOB: usize = 16;
+
+/// Working memory for the sweep, which carries nothing from one substep to the next.
+#[derive(Default)]
+pub(crate) struct Sweep {
+    /// For each particle, its place in `strays` plus one, or zero.
+    places: Vec<u32>,
+    strays: Vec<Stray>,
+    paths: Levels,
+    queue: BinaryHeap<Reverse<Event>>,
+    jobs: Vec<Job>,
+    hits: Hits,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Stray {
+    particle: u32,
+    /// Its impacts so far, which also tells whether a forecast is still good.
+    impacts: u32,
+    /// Its true velocity, once it has halted and its row holds zero.
+    kept: Option<Vec3>,
+}
+
+/// A forecast impact.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Event {
+    /// The bits of the time into the substep, which order as the times do.
+    time: u32,
+    particle: u32,
+    obstacle: Obstacle,
+    /// The impacts that the two had had when it was forecast.
+    impacts: [u32; 2],
+}
+
+#[derive(Default)]
+struct Job {
+    hits: Hits,
+    events: Vec<Reverse<Event>>,
+}
+
+impl Sweep {
+    /// Follows the tiles' strays through the substep that has just been advanced, and returns how many there were.
+    pub fn run(&mut self, workers: Workers, particles: &mut Arrays, list: &mut PairList, clock: Clock) -> usize {
+        self.places.fit(particles.len());
+        for tile in &mut list.tiles {
+            tile.strays.drain(..).for_each(|particle| _ = self.enrol(particle));
+        }
+        if self.strays.is_empty() {
+            return 0;
+        }
+        let paths = self.strays.iter().map(|stray| (path(particles, stray.particle as usize, clock), stray.particle));
+        self.paths.refill(0.5 * clock.h, paths);
+        self.forecast_all(workers, particles, list, clock);
+        kernel!(workers.simd, simd => self.take_impacts(simd, particles, list, clock));
+
+        for stray in &self.strays {
+            let index = stray.particle as usize;
+            self.places[index] = 0;
+            if let Some(velocity) = stray.kept {
+                particles.motion[index].set_xyz(velocity);
+            }
+            list.walls.iter().for_each(|wall| wall.expel(particles, index));
+        }
+        self.strays.drain(..).len()
+    }
+
+    fn enrol(&mut self, particle: u32) -> &mut Stray {
+        let place = &mut self.places[particle as usize];
+        if *place == 0 {
+            self.strays.push(Stray { particle, ..Stray::default() });
+            *place = self.strays.len() as u32;
+        }
+        &mut self.strays[*place as usize - 1]
+    }
+
+    fn stray(&self, particle: u32) -> Stray {
+        self.places[particle as usize].checked_sub(1).map_or_else(Stray::default, |place| self.strays[place as usize])
+    }
+
+    fn impacts_of(&self, obstacle: Obstacle) -> u32 {
+        match obstacle {
+            Obstacle::Particle(other) => self.stray(other).impacts,
+            Obstacle::Wall(_) => 0,
+        }
+    }
+
+    /// Makes every stray's first forecast, in parallel: most hit nothing, so this is most of the sweep's work.
+    fn forecast_all(&mut self, workers: Workers, particles: &Arrays, list: &PairList, clock: Clock) {
+        let mut jobs = std::mem::take(&mut self.jobs);
+        let count = (self.strays.len() / STRAYS_IN_A_JOB).clamp(1, 32);
+        jobs.resize_with(jobs.len().max(count), Job::default);
+        let scene = Scene { particles, list, strays: &self.paths, clock };
+        let cut = |job: usize| job * self.strays.len() / count;
+        workers.each(&mut jobs[..count], cut, &self.strays[..], |_, job, strays| {
+            kernel!(workers.simd, simd => for stray in strays {
+                job.events.extend(self.forecast(simd, scene, stray.particle, 0.0, &mut job.hits));
+            });
+        });
+        jobs.iter_mut().for_each(|job| self.queue.extend(job.events.drain(..)));
+        self.jobs = jobs;
+    }
+
+    #[inline(always)]
+    fn forecast<S: Simd>(
+        &self,
+        simd: S,
+        scene: Scene,
+        particle: u32,
+        now: f32,
+        hits: &mut Hits,
+    ) -> Option<Reverse<Event>> {
+        // An impact must be able to change someone's path, or it would be forecast again for ever.
+        let yields = |index: usize| scene.particles.motion[index].w() > 0.0 && self.stray(index as u32).kept.is_none();
+        let own_yields = yields(particle as usize);
+        let (time, obstacle) =
+            scene.first_impact(simd, (particle as usize, now), hits, |other| own_yields || yields(other))?;
+        let impacts = [self.stray(particle).impacts, self.impacts_of(obstacle)];
+        Some(Reverse(Event { time: time.to_bits(), particle, obstacle, impacts }))
+    }
+
+    #[inline(always)]
+    fn take_impacts<S: Simd>(&mut self, simd: S, particles: &mut Arrays, list: &PairList, clock: Clock) {
+        let mut hits = std::mem::take(&mut self.hits);
+        while let Some(Reverse(Event { time, particle, obstacle, impacts })) = self.queue.pop() {
+            if self.stray(particle).impacts != impacts[0] {
+                continue;
+            }
+            let (now, mut affected) = (f32::from_bits(time), [Some(particle), None]);
+            if self.impacts_of(obstacle) == impacts[1] {
+                self.strike(simd, particles, list, (particle, obstacle), now, clock);
+                if let Obstacle::Particle(other) = obstacle {
+                    affected[1] = Some(other);
+                }
+            }
+            for particle in affected.into_iter().flatten() {
+                let scene = Scene { particles, list, strays: &self.paths, clock };
+                let event = self.forecast(simd, scene, particle, now, &mut hits);
+                self.queue.extend(event);
+            }
+        }
+        self.hits = hits;
+    }
+
+    /// Applies one impact, through the batches' own law with the same pair in every lane.
+    #[inline(always)]
+    fn strike<S: Simd>(
+        &mut self,
+        simd: S,
+        particles: &mut Arrays,
+        list: &PairList,
+        (particle, obstacle): (u32, Obstacle),
+        now: f32,
+        clock: Clock,
+    ) {
+        let true_velocity = |index: u32| self.stray(index).kept.unwrap_or(particles.motion[index as usize].xyz());
+        let own = particle as usize;
+        let (mut velocity, mut pull) = (true_velocity(particle), particles.drive[own].xyz());
+        let surface = gather(simd, &particles.surface, &[particle; LANES]);
+        let (normal, blend, other_lightness) = match obstacle {
+            Obstacle::Particle(other) => {
+                velocity -= true_velocity(other);
+                pull -= particles.drive[other as usize].xyz();
+                let apart = seen_from(simd, particles, other as usize, &[particle; LANES], clock.h - now).0;
+                let blend = Blend::of(surface, gather(simd, &particles.surface, &[other; LANES]));
+                (apart.direction_and_length().0, blend, particles.motion[other as usize].w())
+            }
+            Obstacle::Wall(wall) => {
+                let wall = &list.walls[wall as usize];
+                (Wide3::splat(simd, wall.normal), wall.blend(surface), 0.0)
+            }
+        };
+        let (velocity, pull) = (Wide3::splat(simd, velocity), Wide3::splat(simd, pull));
+        let change = impact::rebound(normal, velocity, pull, splat(simd, now), &blend, clock).lane(0);
+
+        let lightness = particles.motion[own].w();
+        let total = lightness + other_lightness;
+        let mut blocked = false;
+        if let Obstacle::Particle(other) = obstacle {
+            blocked = self.stray(particle).kept.or(self.stray(other).kept).is_some();
+            self.deflect(particles, other, change * -(other_lightness / total), blocked, now, clock);
+        }
+        self.deflect(particles, particle, change * (lightness / total), blocked, now, clock);
+    }
+
+    /// Changes a particle's velocity from the time `now` on. It halts there if it is `blocked` by one that has.
+    fn deflect(&mut self, particles: &mut Arrays, particle: u32, change: Vec3, blocked: bool, now: f32, clock: Clock) {
+        let index = particle as usize;
+        let stray = self.enrol(particle);
+        stray.impacts += 1;
+        if particles.motion[index].w() == 0.0 {
+            return;
+        }
+        particles.unaided[index].add_xyz(change);
+        if let Some(kept) = &mut stray.kept {
+            *kept += change;
+            return;
+        }
+        let before = particles.motion[index].xyz();
+        stray.kept = (blocked || stray.impacts >= MOST_IMPACTS).then_some(before + change);
+        let after = if stray.kept.is_some() { Vec3::ZERO } else { before + change };
+        particles.motion[index].set_xyz(after);
+        particles.offset[index].add_xyz((after - before) * (clock.h - now));
+        self.paths.insert(path(particles, index, clock), particle);
+    }
+}

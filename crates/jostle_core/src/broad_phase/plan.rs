@@ -1,0 +1,122 @@
+//! Chooses the scales of a new list from a sample of the particles, so that no outlier has a say.
+
+use super::SKIN;
+use crate::arrays::Arrays;
+use crate::clock::Clock;
+use crate::simd::*;
+
+/// Particles in the sample.
+const SAMPLE: usize = 96;
+
+/// Positions are uncertain by this share of their distance from the origin: four roundings of an `f32`.
+const BLUR: f32 = 2.0 * f32::EPSILON;
+
+/// The least travel, in radii, for which one list is made. Below it, listing more often costs more than it saves.
+const SHORTEST_STRIDE: f32 = 3.0;
+
+/// Blocks tested for each particle, below which longer tubes would be cheap, and above which shorter ones pay.
+const EFFORT: [f32; 2] = [8.0, 20.0];
+
+/// What an oversized particle's search costs, as a multiple of an ordinary one's.
+const OVERSIZED_COST: f32 = 8.0;
+
+/// The scales of one list.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Plan {
+    /// The median radius. Larger particles take their tolerances from it, since those are what they meet.
+    pub typical_radius: f32,
+    /// The substeps that the tubes cover.
+    pub horizon: u32,
+    /// The same, in seconds.
+    pub span: f32,
+    /// Tubes that reach further than this are oversized. A column is twice as wide.
+    pub reach: f32,
+    /// The travel, in radii, that nine in ten tubes stay within.
+    stride: f32,
+    /// Whether `stride` cut the horizon short.
+    hurried: bool,
+}
+
+/// Eight particles' paths over the span of a list.
+pub(crate) struct Paths<S: Simd> {
+    pub middle: Wide3<S>,
+    /// The particle's radius with its share of the skin.
+    pub radius: Wide<S>,
+    /// The length from which the skin and the leash follow.
+    pub size: Wide<S>,
+}
+
+impl Plan {
+    /// The plan for the next list. The last one took `effort` blocks for each particle.
+    pub fn next(self, particles: &Arrays, effort: f32, clock: Clock) -> Self {
+        let mut sample = [(0.0, 0.0, 0.0); SAMPLE];
+        let mut count = 0;
+        let step = particles.len().div_ceil(SAMPLE).max(1);
+        for start in (0..particles.len()).step_by(step) {
+            let alive = |&index: &usize| !particles.badges[index].is_gone();
+            if let Some(index) = (start..particles.len()).take(step).find(alive) {
+                let distance = particles.anchor[index].xyz().abs().max_element();
+                sample[count] = (particles.offset[index].w(), particles.motion[index].xyz().length(), distance);
+                count += 1;
+            }
+        }
+        let sample = &sample[..count];
+        if sample.is_empty() {
+            return Self { horizon: clock.remaining, reach: 1.0, ..Self::default() };
+        }
+        let sorted = |value: &dyn Fn(&(f32, f32, f32)) -> f32| {
+            let mut values = [f32::INFINITY; SAMPLE];
+            values.iter_mut().zip(sample).for_each(|(slot, particle)| *slot = value(particle));
+            values[..count].sort_unstable_by_key(|value| value.to_bits());
+            values
+        };
+
+        let typical_radius = sorted(&|&(radius, ..)| radius)[count / 2];
+        let growth = match effort {
+            effort if effort < EFFORT[0] && self.hurried => 1.5,
+            effort if effort > EFFORT[1] => 0.5,
+            _ => 1.0,
+        };
+        let stride = (self.stride * growth).max(SHORTEST_STRIDE);
+        let pace = sorted(&|&(radius, speed, _)| speed / radius)[count * 9 / 10] * clock.h;
+        let lists = clock.remaining.div_ceil(((stride / pace) as u32).max(1));
+        let horizon = clock.remaining.div_ceil(lists);
+        let span = horizon as f32 * clock.h;
+
+        let reaches = sorted(&|&(radius, speed, distance)| {
+            radius + SKIN * radius.min(typical_radius) + BLUR * distance + speed * (0.5 * span)
+        });
+        // Keeping the columns where they were keeps the particles nearly sorted.
+        let wanted = cheapest_reach(&reaches[..count]) * 1.02;
+        let reach = if (wanted..1.15 * wanted).contains(&self.reach) { self.reach } else { 1.06 * wanted };
+        Self { typical_radius, horizon, span, reach, stride, hurried: lists > 1 }
+    }
+
+    /// The paths of particles that start at `anchor`.
+    #[inline(always)]
+    pub fn paths<S: Simd>(&self, anchor: Wide3<S>, velocity: Wide3<S>, radius: Wide<S>) -> Paths<S> {
+        let middle = anchor + velocity * (0.5 * self.span);
+        let size = min(radius, splat(radius.simd, self.typical_radius)) + middle.max_magnitude() * (BLUR / SKIN);
+        Paths { middle, radius: radius + size * SKIN, size }
+    }
+
+    /// The largest [`Paths::size`] of any particle `distance` from the origin.
+    pub fn size_at(&self, distance: f32) -> f32 {
+        self.typical_radius + distance * (BLUR / SKIN)
+    }
+}
+
+/// The one of the ascending `reaches` to make the columns for. Columns too wide for a particle hold more candidates,
+/// with the cube of the ratio; particles too wide for the columns search for themselves.
+fn cheapest_reach(reaches: &[f32]) -> f32 {
+    let (mut best, mut crowding, mut previous) = ((f32::INFINITY, reaches[0]), 0.0, reaches[0]);
+    for (index, &reach) in reaches.iter().enumerate() {
+        let ratio = reach / std::mem::replace(&mut previous, reach);
+        crowding = crowding * ratio * ratio * ratio + 0.25;
+        let cost = crowding + (reaches.len() - 1 - index) as f32 * OVERSIZED_COST;
+        if cost < best.0 {
+            best = (cost, reach);
+        }
+    }
+    best.1
+}

@@ -1,0 +1,30 @@
+//! The numerics behind [Jostle](https://docs.rs/jostle): spheres that push each other, on packed arrays.
+//!
+//! Games depend on `jostle`, which checks their numbers and drives a [`Solver`] from `bevy_ecs`. This crate knows
+//! nothing of entities, and its interface may change in any release.
+
+mod advance;
+mod arrays;
+mod broad_phase;
+mod buffer;
+mod clock;
+mod contact;
+mod handle;
+mod index;
+mod integrate;
+pub mod limits;
+mod loners;
+mod narrow_phase;
+mod particle;
+mod simd;
+mod solver;
+mod store;
+mod tiles;
+mod walls;
+mod workers;
+
+pub use handle::ParticleMut;
+pub use particle::{Filter, Key, Particle, Surface};
+pub use solver::{Counts, Solver};
+pub use walls::Enclosure;
+pub use workers::Workers;

@@ -1,0 +1,158 @@
+//! Packs a tile's pairs into batches whose lanes share no movable particle.
+
+use crate::buffer::Snug;
+use crate::simd::{LANES, Row};
+use crate::tiles::{Group, Tiling};
+use glam::Vec3;
+
+/// Eight contacts between particles. Spare lanes repeat the first, so they write the same values to the same rows.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub(crate) struct PairBatch {
+    /// The two particles, counted from the start of the batch's window.
+    pub a: [u32; LANES],
+    pub b: [u32; LANES],
+    /// `b`'s anchor less `a`'s.
+    pub anchors_apart: [[f32; LANES]; 3],
+    /// What the contact added to `b`'s velocity less `a`'s in the last substep.
+    pub impulse: [[f32; LANES]; 3],
+    pub friction: [f32; LANES],
+    /// The slowest approach that is an impact, in m/s.
+    pub threshold: [f32; LANES],
+}
+
+impl PairBatch {
+    #[inline(always)]
+    fn set(&mut self, lane: usize, a: u32, b: u32, impulse: Vec3) {
+        (self.a[lane], self.b[lane]) = (a, b);
+        [self.impulse[0][lane], self.impulse[1][lane], self.impulse[2][lane]] = impulse.to_array();
+    }
+
+    #[inline(always)]
+    fn impulse_in(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.impulse[0][lane], self.impulse[1][lane], self.impulse[2][lane])
+    }
+}
+
+const GROUPS: [Group; 3] = [Group::Inner, Group::Seam, Group::Far];
+
+/// A tile's batches: by group, and within a group by colour, so that consecutive batches seldom wait for each other.
+#[derive(Clone, Default)]
+pub(crate) struct Batches {
+    batches: Vec<PairBatch>,
+    /// The first batch of each group, and then the end.
+    groups: [usize; GROUPS.len() + 1],
+    /// For each pair, its batch times eight plus its lane.
+    slots: Vec<u32>,
+}
+
+/// Working memory for [`Batches::pack`].
+#[derive(Default)]
+pub(crate) struct Colours {
+    /// By particle index modulo the length. Particles that share an entry only avoid each other's colours needlessly.
+    taken: Vec<Taken>,
+    /// For each colour of each group: how many pairs it has, and later its next free slot.
+    classes: Vec<[u32; GROUPS.len()]>,
+}
+
+/// The colours that a particle's contacts have.
+#[derive(Clone, Copy, Default)]
+struct Taken {
+    /// The first 32, a bit each.
+    first: u32,
+    /// How many beyond those to skip. Only a particle far larger than its neighbours gets there.
+    beyond: u32,
+}
+
+impl Batches {
+    pub fn has(&self, group: Group) -> bool {
+        self.groups[group as usize] < self.groups[group as usize + 1]
+    }
+
+    pub fn group_mut(&mut self, group: Group) -> &mut [PairBatch] {
+        &mut self.batches[self.groups[group as usize]..self.groups[group as usize + 1]]
+    }
+
+    /// Each pair's impulse, in the order in which the pairs were listed.
+    pub fn impulses(&self) -> impl Iterator<Item = Vec3> {
+        self.slots.iter().map(|&slot| self.batches[slot as usize / LANES].impulse_in(slot as usize % LANES))
+    }
+
+    /// Replaces the batches with the pairs `owners[k]`, `partners[k]` of a tile, each starting from its `inherited`
+    /// impulse.
+    #[inline(always)]
+    pub fn pack(
+        &mut self,
+        (tiling, tile): (Tiling, usize),
+        (owners, partners): (&[u32], &[u32]),
+        motion: &[Row],
+        colours: &mut Colours,
+        inherited: impl Fn(u32, u32) -> Vec3,
+    ) {
+        self.colour((tiling, tile), (owners, partners), motion, colours);
+
+        let mut batch_count = 0;
+        for group in 0..GROUPS.len() {
+            for class in &mut colours.classes {
+                let pairs = std::mem::replace(&mut class[group], (batch_count * LANES) as u32);
+                batch_count += (pairs as usize).div_ceil(LANES);
+            }
+            self.groups[group + 1] = batch_count;
+        }
+        self.batches.fit(batch_count);
+
+        let bases = GROUPS.map(|group| tiling.base(tile, group) as u32);
+        for ((slot, &a), &b) in self.slots.iter_mut().zip(owners).zip(partners) {
+            let (colour, group) = (*slot as usize / 4, *slot as usize % 4);
+            let next = &mut colours.classes[colour][group];
+            (*slot, *next) = (*next, *next + 1);
+            let (batch, lane) = (*slot as usize / LANES, *slot as usize % LANES);
+            self.batches[batch].set(lane, a - bases[group], b - bases[group], inherited(a, b));
+        }
+
+        for &end in colours.classes.as_flattened().iter().filter(|&&end| !(end as usize).is_multiple_of(LANES)) {
+            let batch = &mut self.batches[end as usize / LANES];
+            let (a, b, impulse) = (batch.a[0], batch.b[0], batch.impulse_in(0));
+            (end as usize % LANES..LANES).for_each(|lane| batch.set(lane, a, b, impulse));
+        }
+    }
+
+    /// Gives each pair the lowest colour that neither particle has, and leaves colour times four plus group in `slots`.
+    #[inline(always)]
+    fn colour(
+        &mut self,
+        (tiling, tile): (Tiling, usize),
+        (owners, partners): (&[u32], &[u32]),
+        motion: &[Row],
+        Colours { taken, classes }: &mut Colours,
+    ) {
+        let end = tiling.start(tile + 1) as u32;
+        let seam = [tile, tile + 1].map(|tile| tiling.base(tile, Group::Seam) as u32);
+        taken.clear();
+        taken.resize((tiling.range(tile).len() * 3 / 2).next_power_of_two(), Taken::default());
+        let wrap = taken.len() - 1;
+        classes.clear();
+        classes.resize(u32::BITS as usize, [0; GROUPS.len()]);
+        self.slots.fit(partners.len());
+
+        for ((slot, &a), &b) in self.slots.iter_mut().zip(owners).zip(partners) {
+            let (of_a, of_b) = (taken[a as usize & wrap], taken[b as usize & wrap]);
+            let mut colour = (of_a.first | of_b.first).trailing_ones();
+            if colour < u32::BITS {
+                // A particle that contacts do not move can be in every lane at once.
+                let bit = |particle: u32| u32::from(motion[particle as usize].w() > 0.0) << colour;
+                taken[a as usize & wrap].first |= bit(a);
+                taken[b as usize & wrap].first |= bit(b);
+            } else {
+                let beyond = of_a.beyond.max(of_b.beyond);
+                (taken[a as usize & wrap].beyond, taken[b as usize & wrap].beyond) = (beyond + 1, beyond + 1);
+                colour += beyond;
+                classes.resize(classes.len().max(colour as usize + 1), [0; GROUPS.len()]);
+            }
+            let crosses = b >= end;
+            let group = u32::from(crosses) + u32::from(crosses & ((a < seam[0]) | (b >= seam[1])));
+            classes[colour as usize][group as usize] += 1;
+            *slot = colour * 4 + group;
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Tiles: runs of sorted particles, each with the contacts that it owns. They are the unit of parallel work.
+
+use crate::arrays::Window;
+use crate::buffer::Scratch;
+use crate::index::{Hits, Tube};
+use crate::narrow_phase::{Batches, Colours, PairBatch};
+use crate::walls::WallBatch;
+use crate::workers::{Split, Workers};
+use std::ops::Range;
+
+/// The fewest particles in a tile. Smaller tiles share out better, but more of their contacts lie on seams.
+const SMALLEST_TILE: usize = 1000;
+
+/// Where the sorted particles are cut into tiles. The cuts follow from the particles alone, never from the threads.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tiling {
+    len: usize,
+    size: usize,
+    pub count: usize,
+}
+
+/// Which particles a contact joins, and so in which pass it is solved.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Group {
+    /// Both in one tile. All tiles do these at once.
+    Inner,
+    /// One in the second half of a tile, and one in the first half of the next. All seams are done at once.
+    Seam,
+    /// Further apart, as a boulder's can be. One thread does these.
+    Far,
+}
+
+impl Tiling {
+    /// Tiles for `len` particles whose neighbours lie up to `span` places on. Their number is a power of two, which
+    /// shares out evenly.
+    pub fn new(len: usize, span: usize) -> Self {
+        let count = 1 << (len / SMALLEST_TILE.max(2 * span)).max(1).ilog2();
+        Self { len, size: len.div_ceil(count), count }
+    }
+
+    /// The first particle of a tile.
+    #[inline]
+    pub fn start(self, tile: usize) -> usize {
+        (tile * self.size).min(self.len)
+    }
+
+    pub fn range(self, tile: usize) -> Range<usize> {
+        self.start(tile)..self.start(tile + 1)
+    }
+
+    pub fn tile_of(self, particle: usize) -> usize {
+        particle / self.size
+    }
+
+    /// The first particle of the window in which a tile's `group` is solved, from which its indices count.
+    #[inline]
+    pub fn base(self, tile: usize, group: Group) -> usize {
+        match group {
+            Group::Inner => self.start(tile),
+            Group::Seam => (self.start(tile) + self.size / 2).min(self.len),
+            Group::Far => 0,
+        }
+    }
+
+    /// Calls `job(k, tile, its particles' part of data)` for every tile.
+    pub fn each<D: Split>(
+        self,
+        workers: Workers,
+        tiles: &mut [Tile],
+        data: D,
+        job: impl Fn(usize, &mut Tile, D) + Sync,
+    ) {
+        workers.each(tiles, |tile| self.start(tile), data, job);
+    }
+
+    /// Calls `job(batches, their window, its base, strays)` for every group of every tile, such that jobs which run
+    /// at once share no particle.
+    pub fn each_group(
+        self,
+        workers: Workers,
+        tiles: &mut [Tile],
+        mut particles: Window,
+        job: impl Fn(&mut [PairBatch], Window, usize, &mut Vec<u32>) + Sync,
+    ) {
+        let run = |group: Group, index: usize, tile: &mut Tile, window: Window| {
+            job(tile.batches.group_mut(group), window, self.base(index, group), &mut tile.strays);
+        };
+        for group in [Group::Inner, Group::Seam] {
+            if tiles.iter().any(|tile| tile.batches.has(group)) {
+                let (cut, all) = (|tile| self.base(tile, group), particles.reborrow());
+                workers.each(tiles, cut, all, |index, tile, window| run(group, index, tile, window));
+            }
+        }
+        for (index, tile) in tiles.iter_mut().enumerate().filter(|(_, tile)| tile.batches.has(Group::Far)) {
+            run(Group::Far, index, tile, particles.reborrow());
+        }
+    }
+}
+
+/// A run of sorted particles. It owns each contact whose lower index lies in it.
+#[derive(Clone, Default)]
+pub(crate) struct Tile {
+    /// For each particle, where its partners start in `partners`; then the end of the last one's.
+    pub starts: Vec<u32>,
+    /// The higher index of each listed pair.
+    pub partners: Hits,
+    pub batches: Batches,
+    pub walls: Vec<WallBatch>,
+    /// Particles that the sweep must follow in this substep, since the list does not cover them. May repeat.
+    pub strays: Vec<u32>,
+    pub scratch: Scratch<TileScratch>,
+}
+
+/// What a tile needs while its pairs are being listed.
+#[derive(Default)]
+pub(crate) struct TileScratch {
+    /// The lower index of each listed pair.
+    pub owners: Vec<u32>,
+    /// The tubes that are too wide for the columns.
+    pub oversized: Vec<(Tube, u32)>,
+    /// The pairs that oversized tubes are in, lower index first.
+    pub oversized_pairs: Vec<[u32; 2]>,
+    pub colours: Colours,
+    /// For each wall, the particles that can reach it.
+    pub near_walls: Vec<Vec<u32>>,
+    /// Whether one of the particles is choosy: immovable, or on layers of its own.
+    pub choosy: bool,
+}
+
+impl Tile {
+    /// The listed partners of the tile's `nth` particle that come after it.
+    pub fn partners_of(&self, nth: usize) -> &[u32] {
+        &self.partners.found[self.starts[nth] as usize..self.starts[nth + 1] as usize]
+    }
+}

@@ -1,0 +1,93 @@
+//! The faces of the bounds.
+
+use crate::arrays::Arrays;
+use crate::simd::*;
+use crate::{Filter, Surface};
+use glam::Vec3;
+
+/// A box that keeps particles in. An infinite side is open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Enclosure {
+    /// The lowest corner, in metres.
+    pub min: Vec3,
+    /// The highest corner, which is nowhere below `min`.
+    pub max: Vec3,
+    /// The bounce and grip of its walls.
+    pub surface: Surface,
+    /// Which particles it holds.
+    pub filter: Filter,
+}
+
+impl Enclosure {
+    /// Its closed faces. `nth` is its place among the enclosures.
+    pub(crate) fn walls(self, nth: usize) -> impl Iterator<Item = Wall> {
+        let wall = move |face: usize| {
+            let axis = face % 3;
+            let (at, sign) = if face < 3 { (self.min[axis], 1.0) } else { (self.max[axis], -1.0) };
+            Wall {
+                id: (nth * 6 + face) as u32,
+                normal: Vec3::AXES[axis] * sign,
+                point: Vec3::splat(at),
+                room: 0.5 * (self.max[axis] - self.min[axis]),
+                surface: Vec3::new(self.surface.friction.sqrt(), self.surface.restitution, 0.0),
+                filter: self.filter,
+            }
+        };
+        (0..6).map(wall).filter(|wall| wall.point.is_finite())
+    }
+}
+
+/// One face of an [`Enclosure`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Wall {
+    /// Stays the same when the enclosure changes shape.
+    pub id: u32,
+    /// Towards the inside, along an axis.
+    pub normal: Vec3,
+    pub point: Vec3,
+    /// Half the way to the opposite face. A particle with a larger radius is held midway.
+    pub room: f32,
+    /// As in [`Arrays::surface`].
+    pub surface: Vec3,
+    pub filter: Filter,
+}
+
+impl Wall {
+    /// The gap to spheres that are at their anchors.
+    #[inline(always)]
+    pub fn clearance<S: Simd>(&self, anchor: Wide3<S>, radius: Wide<S>) -> Wide<S> {
+        let simd = radius.simd;
+        (anchor - Wide3::splat(simd, self.point)).dot(Wide3::splat(simd, self.normal))
+            - min(radius, splat(simd, self.room))
+    }
+
+    /// The gap to one particle.
+    pub fn gap(&self, particles: &Arrays, index: usize) -> f32 {
+        let offset = particles.offset[index];
+        (particles.anchor[index].xyz() - self.point).dot(self.normal) - offset.w().min(self.room)
+            + offset.xyz().dot(self.normal)
+    }
+
+    /// Whether the wall keeps a particle in: their layers match, and contacts move it.
+    pub fn holds(&self, particles: &Arrays, index: usize) -> bool {
+        particles.motion[index].w() > 0.0 && self.filter.meets(particles.badges[index].filter)
+    }
+
+    /// Moves a particle out of the wall, by its offset alone: listed contacts rely on the anchor.
+    pub fn expel(&self, particles: &mut Arrays, index: usize) {
+        let gap = self.gap(particles, index);
+        if gap < 0.0 && self.holds(particles, index) {
+            particles.offset[index].add_xyz(self.normal * -gap);
+        }
+    }
+
+    /// Places a particle against the wall if it is beyond it, however far, with the velocity that it had.
+    pub fn confine(&self, particles: &mut Arrays, index: usize) {
+        if self.gap(particles, index) < 0.0 && self.holds(particles, index) {
+            let (anchor, offset) = (&mut particles.anchor[index], &mut particles.offset[index]);
+            let across = self.normal.cmpne(Vec3::ZERO);
+            anchor.set_xyz(Vec3::select(across, self.point + self.normal * offset.w().min(self.room), anchor.xyz()));
+            offset.set_xyz(Vec3::select(across, Vec3::ZERO, offset.xyz()));
+        }
+    }
+}

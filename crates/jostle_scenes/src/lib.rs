@@ -1,0 +1,16 @@
+//! Scenes and quality metrics that know nothing about any engine, and Jostle's adapter for them.
+//!
+//! Each scene is written once, and serves the tests, the benchmarks, the examples and the comparison with other
+//! engines.
+
+#[cfg(feature = "jostle")]
+mod adapter;
+mod metrics;
+mod scene;
+mod trial;
+
+#[cfg(feature = "jostle")]
+pub use adapter::Jostle;
+pub use metrics::Quality;
+pub use scene::{Ball, DT, Kind, Paddle, Random, Scene};
+pub use trial::{Engine, Figures, main, play};
