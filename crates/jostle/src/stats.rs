@@ -18,6 +18,8 @@ pub struct StepStats {
     pub pairs: usize,
     /// Times that the broad phase listed the pairs anew: none at rest, and one in ordinary motion.
     pub listings: usize,
+    /// Pairs that it tested in doing so.
+    pub tested: usize,
     /// Particles that were too fast for the list and were swept one by one, summed over the substeps.
     pub swept: usize,
     /// The time of each stage.
@@ -89,6 +91,7 @@ fn count(engine: Res<Engine>, mut stats: ResMut<StepStats>) {
     timed!("Report", stats.times.report, {
         let counts = engine.solver.counts();
         (stats.particles, stats.left_out) = (engine.solver.len(), engine.faults.len());
-        (stats.pairs, stats.listings, stats.swept) = (counts.pairs, counts.listings, counts.swept);
+        (stats.pairs, stats.listings) = (counts.pairs, counts.listings);
+        (stats.tested, stats.swept) = (counts.tested, counts.swept);
     });
 }

@@ -28,7 +28,7 @@ impl Badge {
 /// contacts keep the difference of their anchors. So physics is as exact kilometres from the origin as at it.
 #[derive(Clone, Default)]
 pub(crate) struct Arrays {
-    /// The position when pairs were last listed.
+    /// The position when pairs were last listed, and the radius with its share of the skin.
     pub anchor: Vec<Row>,
     /// The way from the anchor to the centre, and the radius.
     pub offset: Vec<Row>,

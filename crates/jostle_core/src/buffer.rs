@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-/// Growth by an eighth, where `Vec` doubles: these arrays are most of the engine's memory.
+/// Growth by a sixteenth, where `Vec` doubles: these arrays are most of the engine's memory.
 pub(crate) trait Snug<T> {
     /// Makes room for `len` items in all.
     fn make_room(&mut self, len: usize);
@@ -17,7 +17,7 @@ impl<T> Snug<T> for Vec<T> {
     #[inline]
     fn make_room(&mut self, len: usize) {
         if len > self.capacity() {
-            self.reserve_exact(len + len / 8 + 16 - self.len());
+            self.reserve_exact(len + len / 16 + 16 - self.len());
         }
     }
 

@@ -19,6 +19,8 @@ mod particle;
 mod simd;
 mod solver;
 mod store;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod walls;
 mod workers;

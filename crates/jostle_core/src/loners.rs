@@ -42,9 +42,9 @@ pub(crate) fn meet_walls<S: Simd>(simd: S, particles: Window, walls: &[Wall], cl
             blend.pull = pull.length();
             let struck = held & impact::is_struck(&touch, impact::bounce_speed(&blend, clock), clock);
             let (bounce, shift) = walls::reflect(&touch, struck, pull, &blend, clock);
-            let load = support::load_for(&touch, support::hard_target(&touch, clock));
-            velocity =
-                velocity + Wide3::select(struck, bounce, support::impulse(&touch, load, blend.friction).only(held));
+
+            velocity = velocity
+                + Wide3::select(struck, bounce, support::hard_impulse(&touch, blend.friction, clock).only(held));
             offset = offset + shift.only(held);
         }
         store(particles.offset, first, offset, radius);

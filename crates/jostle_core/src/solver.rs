@@ -1,14 +1,14 @@
 //! The solver: all state, and a method for each stage.
 
 use crate::advance::{self, Sweep};
-use crate::broad_phase::PairList;
+use crate::broad_phase::{Outlook, PairList};
 use crate::buffer::Scratch;
 use crate::clock::Clock;
-use crate::simd::kernel;
+use crate::simd::{LANES, kernel};
 use crate::store::{Set, Store};
 use crate::walls::{self, Wall};
 use crate::{Enclosure, Key, Particle, Workers, integrate, loners, narrow_phase};
-use glam::Vec3;
+use glam::Vec3A;
 
 /// Particles, walls and contacts. A clone steps to the same bits as the original.
 ///
@@ -32,6 +32,8 @@ pub struct Counts {
     pub pairs: usize,
     /// Times that the list was made anew.
     pub listings: usize,
+    /// Pairs that were tested in making it.
+    pub tested: usize,
     /// Particles that were swept one by one, summed over the substeps.
     pub swept: usize,
 }
@@ -55,9 +57,10 @@ impl Solver {
 
     /// A particle's position and velocity.
     #[inline]
-    pub fn state(&self, key: Key) -> Option<(Vec3, Vec3)> {
+    pub fn state(&self, key: Key) -> Option<(Vec3A, Vec3A)> {
         let (set, index) = self.store.find(key)?;
-        Some((self.store[set].position(index), self.store[set].motion[index].xyz()))
+        let particles = &self.store[set];
+        Some((particles.anchor[index].whole() + particles.offset[index].whole(), particles.motion[index].whole()))
     }
 
     /// Adds a particle, in place of any with this key. One that is outside an enclosure is placed inside.
@@ -145,15 +148,18 @@ impl Solver {
         if self.list.refresh(workers, &mut self.store[Set::Crowd], &self.walls, self.clock) {
             self.store.rehome_crowd();
             self.counts.listings += 1;
+            self.counts.tested += self.list.effort() * LANES;
         }
     }
 
     /// Listed pairs push each other apart.
     pub fn narrow_phase(&mut self, workers: Workers) {
         let (list, clock) = (&mut self.list, self.clock);
+        let outlook =
+            Outlook { course: &list.course, progress: list.progress(), typical_pull: list.index.plan.typical_pull };
         let particles = self.store[Set::Crowd].window();
         list.tiling.each_group(workers, &mut list.tiles, particles, |batches, window, base, strays| {
-            kernel!(workers.simd, simd => narrow_phase::solve(simd, batches, window, base, strays, clock));
+            kernel!(workers.simd, simd => narrow_phase::solve(simd, batches, window, outlook, base, strays, clock));
         });
     }
 
@@ -176,7 +182,7 @@ impl Solver {
     /// Positions move by the velocities, and particles that the list does not cover are swept.
     pub fn advance(&mut self, workers: Workers) {
         let (list, walls, clock) = (&mut self.list, &self.walls[..], self.clock);
-        let (crowd, tiling, times) = (&mut self.store[Set::Crowd], list.tiling, (clock.h, list.progress(1)));
+        let (crowd, tiling, times) = (&mut self.store[Set::Crowd], list.tiling, (clock.h, list.progress()));
         tiling.each(workers, &mut list.tiles, (crowd.window(), &list.course[..]), |k, tile, particles| {
             kernel!(workers.simd, simd => advance::advance(simd, particles, times, tiling.start(k), &mut tile.strays));
         });

@@ -2,8 +2,8 @@
 
 use crate::arrays::Window;
 use crate::buffer::Scratch;
-use crate::index::{Hits, Tube};
-use crate::narrow_phase::{Batches, Colours, PairBatch};
+use crate::index::{Hits, Sphere};
+use crate::narrow_phase::{Batches, Colours, GroupBatches};
 use crate::walls::WallBatch;
 use crate::workers::{Split, Workers};
 use std::ops::Range;
@@ -32,9 +32,11 @@ pub(crate) enum Group {
 
 impl Tiling {
     /// Tiles for `len` particles whose neighbours lie up to `span` places on. Their number is a power of two, which
-    /// shares out evenly.
-    pub fn new(len: usize, span: usize) -> Self {
-        let count = 1 << (len / SMALLEST_TILE.max(2 * span)).max(1).ilog2();
+    /// shares out evenly, and stays as it is while that is nearly right, which keeps the tiles' memory in use.
+    pub fn next(self, len: usize, span: usize) -> Self {
+        let most = (len / SMALLEST_TILE.max(2 * span)).max(1);
+        let fits = (2 * most.div_ceil(5)..=most + most / 4).contains(&self.count);
+        let count = if fits { self.count } else { 1 << most.ilog2() };
         Self { len, size: len.div_ceil(count), count }
     }
 
@@ -80,7 +82,7 @@ impl Tiling {
         workers: Workers,
         tiles: &mut [Tile],
         mut particles: Window,
-        job: impl Fn(&mut [PairBatch], Window, usize, &mut Vec<u32>) + Sync,
+        job: impl Fn(GroupBatches, Window, usize, &mut Vec<u32>) + Sync,
     ) {
         let run = |group: Group, index: usize, tile: &mut Tile, window: Window| {
             job(tile.batches.group_mut(group), window, self.base(index, group), &mut tile.strays);
@@ -116,9 +118,9 @@ pub(crate) struct Tile {
 pub(crate) struct TileScratch {
     /// The lower index of each listed pair.
     pub owners: Vec<u32>,
-    /// The tubes that are too wide for the columns.
-    pub oversized: Vec<(Tube, u32)>,
-    /// The pairs that oversized tubes are in, lower index first.
+    /// The spheres that are too wide for the columns.
+    pub oversized: Vec<(Sphere, u32)>,
+    /// The pairs that oversized spheres are in, lower index first.
     pub oversized_pairs: Vec<[u32; 2]>,
     pub colours: Colours,
     /// For each wall, the particles that can reach it.
@@ -128,6 +130,19 @@ pub(crate) struct TileScratch {
 }
 
 impl Tile {
+    /// Fills `starts` from the listed pairs. The tile holds the particles in `range`.
+    pub fn index_partners(&mut self, range: Range<usize>) {
+        self.starts.clear();
+        self.starts.resize(range.len() + 1, 0);
+        for (&owner, end) in self.scratch.owners.iter().zip(1..) {
+            self.starts[owner as usize + 1 - range.start] = end;
+        }
+        self.starts.iter_mut().fold(0, |latest, start| {
+            *start = latest.max(*start);
+            *start
+        });
+    }
+
     /// The listed partners of the tile's `nth` particle that come after it.
     pub fn partners_of(&self, nth: usize) -> &[u32] {
         &self.partners.found[self.starts[nth] as usize..self.starts[nth + 1] as usize]

@@ -5,12 +5,14 @@
 
 #[cfg(feature = "jostle")]
 mod adapter;
+mod awkward;
 mod metrics;
 mod scene;
 mod trial;
 
 #[cfg(feature = "jostle")]
 pub use adapter::Jostle;
+pub use awkward::Awkward;
 pub use metrics::Quality;
 pub use scene::{Ball, DT, Kind, Paddle, Random, Scene};
 pub use trial::{Engine, Figures, main, play};

@@ -74,7 +74,9 @@ pub(crate) fn register(world: &mut World) {
 
 fn emit(mut emitters: Query<(&Serial, &Position, &mut Emitter)>, mut stats: ResMut<StepStats>, mut commands: Commands) {
     timed!("Emit", stats.times.emit, {
-        for (_, &position, mut emitter) in emitters.iter_mut().sort::<&Serial>() {
+        let mut emitters: Vec<_> = emitters.iter_mut().collect();
+        emitters.sort_by_key(|(serial, ..)| **serial);
+        for (_, &position, mut emitter) in emitters {
             if emitter.steps.checked_rem(emitter.period.into()) == Some(0) {
                 let velocity = Velocity(emitter.velocity + emitter.spread * emitter.random.in_cube());
                 let (emitter, mut particle) = (emitter.clone(), commands.spawn(Particle));

@@ -3,13 +3,12 @@
 use super::Backlog;
 use super::columns::{AllParts, Columns};
 use crate::engine::{Engine, key_of};
-use crate::fault::within;
 use crate::limits::{MAX_POSITION, MAX_SPEED};
 use crate::stats::timed;
 use crate::{Particle, Position, StepStats, Velocity, threads};
 use bevy_ecs::change_detection::{ContiguousComponentTicksMut, ContiguousMut, Tick};
 use bevy_ecs::prelude::*;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use jostle_core::Solver;
 use std::ops::DerefMut;
 
@@ -95,7 +94,9 @@ fn write(
     for (row, &entity) in entities.iter().enumerate() {
         if let Some((position, velocity)) = solver.state(key_of(entity)) {
             outcome.changed |= positions.set(row, position) | velocities.set(row, velocity);
-            outcome.sound &= within(position, MAX_POSITION) & within(velocity, MAX_SPEED);
+            outcome.sound &= (position.abs().cmple(Vec3A::splat(MAX_POSITION))
+                & velocity.abs().cmple(Vec3A::splat(MAX_SPEED)))
+            .all();
         }
     }
     outcome
@@ -105,13 +106,15 @@ fn write(
 struct Column<'a, T> {
     values: &'a mut [T],
     ticks: &'a mut [Tick],
-    gathered: Tick,
+    /// Ticks from `Gather` to `now`.
+    since_gather: u32,
     now: Tick,
 }
 
 impl<'a, T: DerefMut<Target = Vec3>> Column<'a, T> {
     fn of(values: &'a mut [T], ticks: &'a mut ContiguousComponentTicksMut) -> Self {
-        Self { values, gathered: ticks.last_run(), now: ticks.this_run(), ticks: ticks.changed_mut() }
+        let now = ticks.this_run();
+        Self { values, since_gather: now.get().wrapping_sub(ticks.last_run().get()), now, ticks: ticks.changed_mut() }
     }
 
     /// Cuts off the first `count` rows.
@@ -122,11 +125,11 @@ impl<'a, T: DerefMut<Target = Vec3>> Column<'a, T> {
 
     /// Writes a row, and returns true, unless it is the same or the game has written it since `Gather`.
     #[inline]
-    fn set(&mut self, row: usize, value: Vec3) -> bool {
+    fn set(&mut self, row: usize, value: Vec3A) -> bool {
         let (slot, tick) = (&mut *self.values[row], &mut self.ticks[row]);
-        let writes = slot.cmpne(value).any() & !tick.is_newer_than(self.gathered, self.now);
+        let writes = (Vec3A::from(*slot) != value) & (self.now.get().wrapping_sub(tick.get()) >= self.since_gather);
         if writes {
-            (*slot, *tick) = (value, self.now);
+            (*slot, *tick) = (value.into(), self.now);
         }
         writes
     }

@@ -3,16 +3,22 @@
 //! Positions have already advanced, so a path is reckoned back from its end: `p(t) = p − v·(h − t)`.
 
 use crate::arrays::Arrays;
-use crate::broad_phase::{LEASH, PairList, collide};
+use crate::broad_phase::{LEASH, PairList, SKIN, collide};
 use crate::clock::Clock;
 use crate::contact::impact;
-use crate::index::{Hits, Levels, Probe, Tube};
+use crate::index::{Hits, Levels, Sphere};
 use crate::simd::*;
 use glam::Vec3;
 
 /// An approach that would sink in by less than this many radii in the rest of the substep is no impact. It keeps
 /// things that have just met from meeting again through rounding.
 const GRAZE: f32 = 1e-3;
+
+/// The depth, in radii, at which a pair that is being crushed is stopped.
+const CORE_DEPTH: f32 = 0.8;
+
+/// Candidates from which a search watches for a crowd. It is high, since a stray's earlier paths count too.
+const MANY_CANDIDATES: usize = 256;
 
 /// What a stray hits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,31 +38,31 @@ pub(super) struct Scene<'a> {
     pub clock: Clock,
 }
 
-/// A particle's path through the substep.
-pub(super) fn path(particles: &Arrays, index: usize, clock: Clock) -> Tube {
-    let velocity = particles.motion[index].xyz();
-    let middle = particles.position(index) - velocity * (0.5 * clock.h);
-    let blur = 4.0 * f32::EPSILON * middle.abs().max_element();
-    Tube { middle, velocity, radius: particles.offset[index].w() + blur }
+/// The sphere that holds a particle for the last `left` seconds of the substep.
+pub(super) fn path(particles: &Arrays, index: usize, left: f32) -> Sphere {
+    let half = particles.motion[index].xyz() * (0.5 * left);
+    let centre = particles.position(index) - half;
+    let blur = 4.0 * f32::EPSILON * centre.abs().max_element();
+    Sphere { centre, reach: particles.offset[index].w() + half.length() + blur }
 }
 
 /// Where eight particles are, `left` seconds before the end of the substep, and how fast they move, seen from `own`.
 #[inline(always)]
 pub(super) fn seen_from<S: Simd>(
-    simd: S,
     particles: &Arrays,
     own: usize,
-    others: &[u32; LANES],
+    others: Indices<S>,
     left: f32,
 ) -> (Wide3<S>, Wide3<S>) {
-    let velocity = relative(simd, &particles.motion, own, others);
-    let apart = relative(simd, &particles.anchor, own, others) + relative(simd, &particles.offset, own, others);
+    let velocity = relative(&particles.motion, own, others);
+    let apart = relative(&particles.anchor, own, others) + relative(&particles.offset, own, others);
     (apart - velocity * left, velocity)
 }
 
 #[inline(always)]
-fn relative<S: Simd>(simd: S, rows: &[Row], own: usize, others: &[u32; LANES]) -> Wide3<S> {
-    gather(simd, rows, others).0 - Wide3::splat(simd, rows[own].xyz())
+fn relative<S: Simd>(rows: &[Row], own: usize, others: Indices<S>) -> Wide3<S> {
+    let (vectors, w) = others.gather(rows);
+    vectors - Wide3::splat(w.simd, rows[own].xyz())
 }
 
 impl Scene<'_> {
@@ -70,26 +76,28 @@ impl Scene<'_> {
         matters: impl Fn(usize) -> bool,
     ) -> Option<(f32, Obstacle)> {
         let Self { particles, list, clock, .. } = self;
-        self.find_candidates(simd, own, now, hits);
-        let (left, radius) = (clock.h - now, particles.offset[own].w());
+        let left = clock.h - now;
+        self.find_candidates(simd, path(particles, own, left), hits);
+        let radius = particles.offset[own].w();
         let mut first = self.first_wall(own, left);
         for others in hits.found.chunks(LANES) {
             let at = padded(others);
-            let (apart, velocity) = seen_from(simd, particles, own, &at, left);
-            let other_radius = gather(simd, &particles.offset, &at).1;
+            let indices = Indices::new(simd, &at, particles.len());
+            let (apart, velocity) = seen_from(particles, own, indices, left);
+            let other_radius = indices.gather(&particles.offset).1;
             let (reach, size) = (other_radius + radius, min(other_radius, splat(simd, radius)));
             let distance = apart.length();
             let sinks = impact::time_of_touch(apart, velocity, min(reach, distance) - size * GRAZE).simd_lt(left);
             if !sinks.any_true() {
                 continue;
             }
-            let (time, fast) =
-                (impact::time_of_touch(apart, velocity, reach), impact::needs_sweep(velocity, reach, clock));
+            // A slow pair that is listed is the batches' business, short of crushing.
+            let crushes = impact::time_of_touch(apart, velocity, reach - size * CORE_DEPTH).simd_lt(left);
+            let urgent = crushes | impact::needs_sweep(velocity, reach, clock);
+            let time = impact::time_of_touch(apart, velocity, reach);
             for lane in lanes_of(sinks, others.len()) {
                 let other = at[lane] as usize;
-                // A slow pair is the batches' business if it is listed, or so deep that it must have spawned so.
-                let ours =
-                    || fast.test(lane) || (distance[lane] > reach[lane] - size[lane] && !list.is_listed(own, other));
+                let ours = || urgent.test(lane) || !list.is_listed(own, other);
                 let sooner = first.is_none_or(|(soonest, _)| time[lane] < soonest);
                 if sooner && collide(particles, own, other) && matters(other) && ours() {
                     first = Some((time[lane], Obstacle::Particle(at[lane])));
@@ -99,21 +107,16 @@ impl Scene<'_> {
         first.map(|(time, obstacle)| (now + time, obstacle))
     }
 
-    /// Fills `hits` with the particles that could be in the way, which may include `own` and repeats.
+    /// Fills `hits` with the particles that could be on a path, which may repeat and include its own.
     #[inline(always)]
-    fn find_candidates<S: Simd>(self, simd: S, own: usize, now: f32, hits: &mut Hits) {
-        let (plan, h) = (&self.list.index.plan, self.clock.h);
-        let tube = path(self.particles, own, self.clock);
+    fn find_candidates<S: Simd>(self, simd: S, path: Sphere, hits: &mut Hits) {
         hits.clear();
-        hits.begin();
-        self.strays.search(simd, &Probe { tube, from: now - 0.5 * h, to: 0.5 * h }, hits);
-
-        // The list's tubes count time from the middle of its span, and their particles are within a leash of them.
-        let lead = self.list.progress(1) - 0.5 * (h + plan.span);
-        let radius = tube.radius + LEASH * plan.size_at(tube.middle.abs().max_element());
-        let tube = Tube { middle: tube.middle - tube.velocity * lead, radius, ..tube };
-        hits.begin();
-        self.list.index.search(simd, &Probe { tube, from: lead + now - 0.5 * h, to: lead + 0.5 * h }, hits);
+        hits.begin(MANY_CANDIDATES, self.list.index.plan.typical_radius);
+        self.strays.search(simd, path, hits);
+        // The list's spheres have a skin, and every particle that is no stray is within a leash of its own.
+        let slack = (LEASH - SKIN) * self.list.index.plan.size_at(path.centre.abs().max_element());
+        hits.begin(MANY_CANDIDATES, self.list.index.plan.typical_radius);
+        self.list.index.search(simd, Sphere { reach: path.reach + slack, ..path }, hits);
     }
 
     /// The first wall that `own` reaches in the `left` seconds that remain, and how soon.

@@ -10,7 +10,7 @@ use crate::arrays::Window;
 use crate::broad_phase::LEASH;
 use crate::simd::*;
 
-/// Moves a tile's particles for `h` seconds. Those that end up off their `course`, which they should have followed
+/// Moves a tile's particles for `h` seconds. Those that are off their `course`, which they should have followed
 /// for `progress` seconds, go to `strays` with `base` added to their indices.
 #[inline(always)]
 pub(crate) fn advance<S: Simd>(
@@ -21,13 +21,15 @@ pub(crate) fn advance<S: Simd>(
     strays: &mut Vec<u32>,
 ) {
     for first in particles.blocks() {
-        let (offset, radius) = load(simd, particles.offset, first);
-        let offset = offset + load(simd, particles.motion, first).0 * h;
-        store(particles.offset, first, offset, radius);
+        let ((start, radius), velocity) = (load(simd, particles.offset, first), load(simd, particles.motion, first).0);
+        let end = start + velocity * h;
+        store(particles.offset, first, end, radius);
 
+        // Both ends count: a particle that comes back to its course has been somewhere else on the way.
         let (expected, size) = load(simd, course, first);
-        let leash = size * LEASH;
-        let astray = (offset - expected * progress).length_squared().simd_gt(leash * leash);
+        let (leash, at_end) = (size * LEASH, end - expected * progress);
+        let at_start = at_end - (velocity - expected) * h;
+        let astray = max(at_start.length_squared(), at_end.length_squared()).simd_gt(leash * leash);
         if astray.any_true() {
             strays.extend(lanes_of(astray, particles.len() - first).map(|lane| (base + first + lane) as u32));
         }

@@ -5,6 +5,7 @@ use crate::arrays::Arrays;
 use crate::broad_phase::PairList;
 use crate::buffer::Snug;
 use crate::clock::Clock;
+use crate::contact::support::CRUSH_DEPTH;
 use crate::contact::{Blend, impact};
 use crate::index::{Hits, Levels};
 use crate::simd::*;
@@ -16,6 +17,12 @@ use std::collections::BinaryHeap;
 /// After this many impacts in one substep, a particle forfeits the rest of its travel and keeps its velocity.
 /// It bounds the work; lower makes a bullet stall sooner in a crowd.
 const MOST_IMPACTS: u32 = 8;
+
+/// The share of its speed that a particle keeps when it halts crushing another against something immovable.
+///
+/// That momentum would reach the wall after thousands of impacts. Keeping all of it winds the contacts up until
+/// they throw the particle back, again and again.
+const JAMMED_KEEPS: f32 = 0.5;
 
 /// Strays whose first forecasts one thread makes at a time.
 const STRAYS_IN_A_JOB: usize = 16;
@@ -30,6 +37,8 @@ pub(crate) struct Sweep {
     queue: BinaryHeap<Reverse<Event>>,
     jobs: Vec<Job>,
     hits: Hits,
+    /// Whether something immovable has been hit in this substep.
+    braced: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -39,6 +48,8 @@ struct Stray {
     impacts: u32,
     /// Its true velocity, once it has halted and its row holds zero.
     kept: Option<Vec3>,
+    /// Whether it has hit something that it was already deep inside.
+    crushing: bool,
 }
 
 /// A forecast impact.
@@ -68,8 +79,9 @@ impl Sweep {
         if self.strays.is_empty() {
             return 0;
         }
-        let paths = self.strays.iter().map(|stray| (path(particles, stray.particle as usize, clock), stray.particle));
-        self.paths.refill(0.5 * clock.h, paths);
+        let paths = self.strays.iter().map(|stray| (path(particles, stray.particle as usize, clock.h), stray.particle));
+        self.paths.refill(paths);
+        self.braced = false;
         self.forecast_all(workers, particles, list, clock);
         kernel!(workers.simd, simd => self.take_impacts(simd, particles, list, clock));
 
@@ -78,6 +90,9 @@ impl Sweep {
             self.places[index] = 0;
             if let Some(velocity) = stray.kept {
                 particles.motion[index].set_xyz(velocity);
+                if stray.crushing && self.braced {
+                    particles.kick(index, velocity * (JAMMED_KEEPS - 1.0));
+                }
             }
             list.walls.iter().for_each(|wall| wall.expel(particles, index));
         }
@@ -175,14 +190,20 @@ impl Sweep {
         let true_velocity = |index: u32| self.stray(index).kept.unwrap_or(particles.motion[index as usize].xyz());
         let own = particle as usize;
         let (mut velocity, mut pull) = (true_velocity(particle), particles.drive[own].xyz());
-        let surface = gather(simd, &particles.surface, &[particle; LANES]);
+        let lanes = [particle; LANES];
+        let lanes = Indices::new(simd, &lanes, particles.len());
+        let surface = lanes.gather(&particles.surface);
         let (normal, blend, other_lightness) = match obstacle {
             Obstacle::Particle(other) => {
                 velocity -= true_velocity(other);
                 pull -= particles.drive[other as usize].xyz();
-                let apart = seen_from(simd, particles, other as usize, &[particle; LANES], clock.h - now).0;
-                let blend = Blend::of(surface, gather(simd, &particles.surface, &[other; LANES]));
-                (apart.direction_and_length().0, blend, particles.motion[other as usize].w())
+                let apart = seen_from(particles, other as usize, lanes, clock.h - now).0;
+                let other_surface = Indices::new(simd, &[other; LANES], particles.len()).gather(&particles.surface);
+                let (blend, (normal, distance)) = (Blend::of(surface, other_surface), apart.direction_and_length());
+                if (surface.1 + other_surface.1 - distance).simd_gt(blend.size * CRUSH_DEPTH).any_true() {
+                    (self.enrol(particle).crushing, self.enrol(other).crushing) = (true, true);
+                }
+                (normal, blend, particles.motion[other as usize].w())
             }
             Obstacle::Wall(wall) => {
                 let wall = &list.walls[wall as usize];
@@ -194,6 +215,7 @@ impl Sweep {
 
         let lightness = particles.motion[own].w();
         let total = lightness + other_lightness;
+        self.braced |= lightness.min(other_lightness) == 0.0;
         let mut blocked = false;
         if let Obstacle::Particle(other) = obstacle {
             blocked = self.stray(particle).kept.or(self.stray(other).kept).is_some();
@@ -220,6 +242,6 @@ impl Sweep {
         let after = if stray.kept.is_some() { Vec3::ZERO } else { before + change };
         particles.motion[index].set_xyz(after);
         particles.offset[index].add_xyz((after - before) * (clock.h - now));
-        self.paths.insert(path(particles, index, clock), particle);
+        self.paths.insert(path(particles, index, clock.h - now), particle);
     }
 }

@@ -8,8 +8,6 @@
 mod plan;
 mod search;
 mod sort;
-#[cfg(test)]
-mod tests;
 
 pub(crate) use search::collide;
 
@@ -17,7 +15,7 @@ use crate::Filter;
 use crate::arrays::{Arrays, Window};
 use crate::buffer::{Scratch, Snug};
 use crate::clock::Clock;
-use crate::index::{Columns, Levels, Tube, Tubes};
+use crate::index::{Columns, Levels, Sphere, Spheres};
 use crate::narrow_phase::{self, Ledger};
 use crate::simd::*;
 use crate::tiles::{Tile, Tiling};
@@ -40,14 +38,14 @@ pub(crate) const LEASH: f32 = 0.4;
 /// What following a stray for one substep costs, as a multiple of listing one particle's pairs.
 const STRAY_COST: usize = 4;
 
-/// The tubes of the current list, for finding what is near a path.
+/// The spheres of the current list, for finding what is near a path.
 #[derive(Clone, Default)]
 pub(crate) struct PairIndex {
     pub plan: Plan,
     /// In the order of the particles.
-    tubes: Tubes,
+    spheres: Spheres,
     columns: Columns,
-    /// The tubes that are too wide for `columns`.
+    /// The spheres that are too wide for `columns`.
     oversized: Levels,
 }
 
@@ -72,6 +70,17 @@ pub(crate) struct PairList {
     /// Strays in the last substep.
     strays: usize,
     scratch: Scratch<ListScratch>,
+}
+
+/// What the list expects of the particles in this substep.
+#[derive(Clone, Copy)]
+pub(crate) struct Outlook<'a> {
+    /// See [`PairList::course`].
+    pub course: &'a [Row],
+    /// See [`PairList::progress`].
+    pub progress: f32,
+    /// See [`Plan::typical_pull`].
+    pub typical_pull: f32,
 }
 
 #[derive(Default)]
@@ -102,13 +111,18 @@ impl PairList {
         self.strays = strays;
     }
 
-    /// How far along their expected paths the particles are, `substeps` from the start of this one, in seconds.
-    pub fn progress(&self, substeps: u32) -> f32 {
-        (self.age + substeps).min(self.index.plan.horizon) as f32 * self.h
+    /// How far along their expected paths the particles should be by the end of this substep, in seconds.
+    pub fn progress(&self) -> f32 {
+        (self.age + 1).min(self.index.plan.horizon) as f32 * self.h
     }
 
     pub fn pair_count(&self) -> usize {
         self.tiles.iter().map(|tile| tile.partners.found.len()).sum()
+    }
+
+    /// The blocks of eight that were tested in making the list.
+    pub fn effort(&self) -> usize {
+        self.tiles.iter().map(|tile| tile.partners.effort).sum()
     }
 
     pub fn is_listed(&self, a: usize, b: usize) -> bool {
@@ -117,7 +131,7 @@ impl PairList {
         self.tiles[tile].partners_of(low - self.tiling.start(tile)).contains(&(high as u32))
     }
 
-    /// Whether any particle could be further than its skin from the end of its tube by the end of the step.
+    /// Whether any particle could be further than its skin from the end of its sphere by the end of the step.
     fn will_drift(&self, workers: Workers, particles: &Arrays, clock: Clock) -> bool {
         let drifts = AtomicBool::new(false);
         let (behind, ahead) = (self.index.plan.span, clock.remaining as f32 * clock.h);
@@ -136,6 +150,7 @@ impl PairList {
     }
 
     fn rebuild(&mut self, workers: Workers, particles: &mut Arrays, walls: &[Wall], clock: Clock) {
+        let effort = self.effort() as f32 / self.course.len().max(1) as f32;
         let Self { index, tiles, course, scratch, .. } = self;
         let ListScratch { sorter, ledger, wall_ledger, oversized_pairs } = &mut **scratch;
 
@@ -144,27 +159,29 @@ impl PairList {
         wall_ledger.record(self.tiling, tiles, &self.walls, particles.len(), scale);
         walls.clone_into(&mut self.walls);
 
-        let effort = tiles.iter().map(|tile| tile.partners.effort).sum::<usize>() as f32 / course.len().max(1) as f32;
         index.plan = index.plan.next(particles, effort, clock);
         sorter.sort(workers, particles, &index.plan, &mut index.columns);
-        let (tiling, sources) = (Tiling::new(particles.len(), index.widest_span()), &sorter.sources);
-        tiles.resize_with(tiling.count, Tile::default);
+        let (tiling, sources) = (self.tiling.next(particles.len(), index.widest_span()), &sorter.sources);
+        if tiling.count != tiles.len() {
+            tiles.clear();
+            tiles.resize_with(tiling.count, Tile::default);
+        }
 
-        index.tubes.resize(particles.len());
+        index.spheres.resize(particles.len());
         course.fit(particles.len());
-        let (plan, data) = (&index.plan, ((particles.window(), &mut course[..]), index.tubes.arrays_mut()));
-        tiling.each(workers, tiles, data, |k, tile, ((mut window, course), tubes)| {
+        let (plan, data) = (&index.plan, ((particles.window(), &mut course[..]), index.spheres.arrays_mut()));
+        tiling.each(workers, tiles, data, |k, tile, ((mut window, course), spheres)| {
             let base = tiling.start(k);
             let inherit = |at: u32, wall: &Wall| wall_ledger.impulse(sources[base + at as usize], wall);
             kernel!(workers.simd, simd => {
-                lay_tubes(simd, plan, (tile, base), window.reborrow(), course, tubes);
+                lay_spheres(simd, plan, (tile, base), window.reborrow(), course, spheres);
                 walls::list(simd, (tile, walls), (window, course), (plan.span, clock), inherit);
             });
         });
 
-        index.oversized.refill(0.5 * plan.span, tiles.iter().flat_map(|tile| tile.scratch.oversized.iter().copied()));
+        index.oversized.refill(tiles.iter().flat_map(|tile| tile.scratch.oversized.iter().copied()));
         oversized_pairs.clear();
-        if !index.oversized.members().is_empty() {
+        if !index.oversized.is_empty() {
             tiling.each(
                 workers,
                 tiles,
@@ -178,9 +195,8 @@ impl PairList {
         let choosy = tiles.iter().any(|tile| tile.scratch.choosy);
         tiling.each(workers, tiles, (), |k, tile, ()| {
             kernel!(workers.simd, simd => index.pair(simd, tiling.range(k), oversized_pairs, tile));
-            if choosy {
-                search::drop_indifferent(particles, tiling.start(k), tile);
-            }
+            kernel!(workers.simd, simd => search::prune(simd, particles, course, index.plan.span, choosy, tile));
+            tile.index_partners(tiling.range(k));
             let scratch = &mut *tile.scratch;
             let pairs = (&scratch.owners[..], &tile.partners.found[..]);
             kernel!(workers.simd, simd => tile.batches.pack(
@@ -201,15 +217,15 @@ impl PairList {
     }
 }
 
-/// Writes a tile's tubes and courses, and takes the old warm start out of its velocities.
+/// Writes a tile's spheres and courses, and takes the old warm start out of its velocities.
 #[inline(always)]
-fn lay_tubes<S: Simd>(
+fn lay_spheres<S: Simd>(
     simd: S,
     plan: &Plan,
     (tile, base): (&mut Tile, usize),
     particles: Window,
     course: &mut [Row],
-    mut tubes: [&mut [f32]; 7],
+    mut spheres: [&mut [f32]; 4],
 ) {
     let scratch = &mut *tile.scratch;
     scratch.oversized.clear();
@@ -218,23 +234,23 @@ fn lay_tubes<S: Simd>(
         let count = (particles.len() - first).min(LANES);
         let (velocity, lightness) = load(simd, particles.motion, first);
         let (surface, radius) = load(simd, particles.surface, first);
-        let paths = plan.paths(load(simd, particles.anchor, first).0, velocity, radius);
+        let anchor = load(simd, particles.anchor, first).0;
+        let paths = plan.paths(anchor, velocity, radius);
+        store(particles.anchor, first, anchor, paths.radius);
         store(course, first, velocity, paths.size);
         store(particles.motion, first, load(simd, particles.unaided, first).0, lightness);
         let pull = load(simd, particles.drive, first).0.length();
         store(particles.surface, first, Wide3 { z: pull, ..surface }, radius);
         scratch.choosy |= lightness.simd_eq(0.0).any_true();
 
-        let oversized = (paths.radius + velocity.length() * (0.5 * plan.span)).simd_gt(plan.reach);
+        let reach = paths.radius + velocity.length() * (0.5 * plan.span);
+        let (middle, oversized) = (paths.middle, reach.simd_gt(plan.reach));
         for lane in lanes_of(oversized, count) {
-            let tube =
-                Tube { middle: paths.middle.lane(lane), velocity: velocity.lane(lane), radius: paths.radius[lane] };
-            scratch.oversized.push((tube, (base + first + lane) as u32));
+            let sphere = Sphere { centre: middle.lane(lane), reach: reach[lane] };
+            scratch.oversized.push((sphere, (base + first + lane) as u32));
         }
-        let (middle, radius) = (paths.middle, oversized.select(splat(simd, f32::NAN), paths.radius));
-        for (array, values) in
-            tubes.iter_mut().zip([middle.x, middle.y, middle.z, velocity.x, velocity.y, velocity.z, radius])
-        {
+        let reach = oversized.select(splat(simd, f32::NAN), reach);
+        for (array, values) in spheres.iter_mut().zip([middle.x, middle.y, middle.z, reach]) {
             match array.get_mut(first..first + LANES) {
                 Some(block) => values.store_slice(block),
                 None => array[first..].copy_from_slice(&values.as_slice()[..count]),

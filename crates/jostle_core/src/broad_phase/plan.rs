@@ -14,7 +14,7 @@ const BLUR: f32 = 2.0 * f32::EPSILON;
 /// The least travel, in radii, for which one list is made. Below it, listing more often costs more than it saves.
 const SHORTEST_STRIDE: f32 = 3.0;
 
-/// Blocks tested for each particle, below which longer tubes would be cheap, and above which shorter ones pay.
+/// Blocks tested for each particle, below which longer spheres would be cheap, and above which shorter ones pay.
 const EFFORT: [f32; 2] = [8.0, 20.0];
 
 /// What an oversized particle's search costs, as a multiple of an ordinary one's.
@@ -25,13 +25,15 @@ const OVERSIZED_COST: f32 = 8.0;
 pub(crate) struct Plan {
     /// The median radius. Larger particles take their tolerances from it, since those are what they meet.
     pub typical_radius: f32,
-    /// The substeps that the tubes cover.
+    /// The acceleration by which loads are judged, in m/s². Without one, it is infinite: no load is heavy.
+    pub typical_pull: f32,
+    /// The substeps that the spheres cover.
     pub horizon: u32,
     /// The same, in seconds.
     pub span: f32,
-    /// Tubes that reach further than this are oversized. A column is twice as wide.
+    /// Spheres that reach further than this are oversized. A column is twice as wide.
     pub reach: f32,
-    /// The travel, in radii, that nine in ten tubes stay within.
+    /// The travel, in radii, that nine in ten spheres stay within.
     stride: f32,
     /// Whether `stride` cut the horizon short.
     hurried: bool,
@@ -49,47 +51,48 @@ pub(crate) struct Paths<S: Simd> {
 impl Plan {
     /// The plan for the next list. The last one took `effort` blocks for each particle.
     pub fn next(self, particles: &Arrays, effort: f32, clock: Clock) -> Self {
-        let mut sample = [(0.0, 0.0, 0.0); SAMPLE];
-        let mut count = 0;
+        let (mut sample, mut count) = ([0; SAMPLE], 0);
         let step = particles.len().div_ceil(SAMPLE).max(1);
         for start in (0..particles.len()).step_by(step) {
-            let alive = |&index: &usize| !particles.badges[index].is_gone();
-            if let Some(index) = (start..particles.len()).take(step).find(alive) {
-                let distance = particles.anchor[index].xyz().abs().max_element();
-                sample[count] = (particles.offset[index].w(), particles.motion[index].xyz().length(), distance);
+            if let Some(index) = (start..particles.len()).take(step).find(|&index| !particles.badges[index].is_gone()) {
+                sample[count] = index;
                 count += 1;
             }
         }
-        let sample = &sample[..count];
-        if sample.is_empty() {
+        if count == 0 {
             return Self { horizon: clock.remaining, reach: 1.0, ..Self::default() };
         }
-        let sorted = |value: &dyn Fn(&(f32, f32, f32)) -> f32| {
-            let mut values = [f32::INFINITY; SAMPLE];
-            values.iter_mut().zip(sample).for_each(|(slot, particle)| *slot = value(particle));
+        let sorted = |value: &dyn Fn(usize) -> f32| {
+            let mut values = [0.0; SAMPLE];
+            values.iter_mut().zip(&sample[..count]).for_each(|(slot, &index)| *slot = value(index));
             values[..count].sort_unstable_by_key(|value| value.to_bits());
             values
         };
+        let radius = |index: usize| particles.offset[index].w();
+        let speed = |index: usize| particles.motion[index].xyz().length();
 
-        let typical_radius = sorted(&|&(radius, ..)| radius)[count / 2];
+        let typical_radius = sorted(&radius)[count / 2];
+        let pull = sorted(&|index| particles.drive[index].xyz().length())[count * 9 / 10];
+        let typical_pull = if pull > 0.0 { pull } else { f32::INFINITY };
         let growth = match effort {
             effort if effort < EFFORT[0] && self.hurried => 1.5,
             effort if effort > EFFORT[1] => 0.5,
             _ => 1.0,
         };
         let stride = (self.stride * growth).max(SHORTEST_STRIDE);
-        let pace = sorted(&|&(radius, speed, _)| speed / radius)[count * 9 / 10] * clock.h;
+        let pace = sorted(&|index| speed(index) / radius(index))[count * 9 / 10] * clock.h;
         let lists = clock.remaining.div_ceil(((stride / pace) as u32).max(1));
         let horizon = clock.remaining.div_ceil(lists);
         let span = horizon as f32 * clock.h;
 
-        let reaches = sorted(&|&(radius, speed, distance)| {
-            radius + SKIN * radius.min(typical_radius) + BLUR * distance + speed * (0.5 * span)
+        let reaches = sorted(&|index| {
+            let blur = BLUR * particles.anchor[index].xyz().abs().max_element();
+            radius(index) + SKIN * radius(index).min(typical_radius) + blur + speed(index) * (0.5 * span)
         });
         // Keeping the columns where they were keeps the particles nearly sorted.
         let wanted = cheapest_reach(&reaches[..count]) * 1.02;
         let reach = if (wanted..1.15 * wanted).contains(&self.reach) { self.reach } else { 1.06 * wanted };
-        Self { typical_radius, horizon, span, reach, stride, hurried: lists > 1 }
+        Self { typical_radius, typical_pull, horizon, span, reach, stride, hurried: lists > 1 }
     }
 
     /// The paths of particles that start at `anchor`.

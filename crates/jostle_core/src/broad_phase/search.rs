@@ -2,22 +2,21 @@
 
 use super::PairIndex;
 use crate::arrays::Arrays;
-use crate::index::{Hits, NEXT_ROW, Probe, Tube};
+use crate::buffer::Snug;
+use crate::index::{Hits, NEXT_ROW, Sphere};
 use crate::simd::*;
 use crate::tiles::Tile;
 use std::ops::Range;
 
-impl PairIndex {
-    /// Adds to `hits` every particle whose tube the probe touches.
-    #[inline(always)]
-    pub fn search<S: Simd>(&self, simd: S, probe: &Probe, hits: &mut Hits) {
-        self.columns.search(simd, self.tubes.view(), probe, hits);
-        self.oversized.search(simd, probe, hits);
-    }
+/// More candidates than ordinary packings give a particle, from which its search watches for a crowd.
+const MANY_PARTNERS: usize = 16;
 
+impl PairIndex {
+    /// Adds to `hits` every particle whose sphere the probe touches.
     #[inline(always)]
-    fn probe(&self, tube: Tube) -> Probe {
-        Probe { tube, from: -0.5 * self.plan.span, to: 0.5 * self.plan.span }
+    pub fn search<S: Simd>(&self, simd: S, probe: Sphere, hits: &mut Hits) {
+        self.columns.search(simd, self.spheres.view(), probe, hits);
+        self.oversized.search(simd, probe, hits);
     }
 
     /// The most places by which a particle's partners in the columns can follow it.
@@ -37,27 +36,25 @@ impl PairIndex {
     pub(super) fn pair_oversized<S: Simd>(&self, simd: S, tile: &mut Tile) {
         let (hits, scratch) = (&mut tile.partners, &mut *tile.scratch);
         scratch.oversized_pairs.clear();
-        for &(tube, own) in &scratch.oversized {
+        for &(sphere, own) in &scratch.oversized {
             hits.clear();
-            hits.begin();
-            self.columns.search(simd, self.tubes.view(), &self.probe(tube), hits);
+            hits.begin(MANY_PARTNERS, self.plan.typical_radius);
+            self.columns.search(simd, self.spheres.view(), sphere, hits);
             let ordinary = hits.found.len();
-            self.oversized.search(simd, &self.probe(tube), hits);
+            self.oversized.search(simd, sphere, hits);
             // Two oversized particles find each other, and the earlier one keeps the pair.
             let others = hits.found.iter().enumerate().filter(|&(nth, &other)| nth < ordinary || other > own);
             scratch.oversized_pairs.extend(others.map(|(_, &other)| [own.min(other), own.max(other)]));
         }
     }
 
-    /// Lists the later partners of each particle in `range`, among them those in the sorted `oversized_pairs`.
+    /// Lists the candidates that come after each particle in `range`, among them those in the sorted `oversized_pairs`.
     #[inline(always)]
     pub(super) fn pair<S: Simd>(&self, simd: S, range: Range<usize>, oversized_pairs: &[[u32; 2]], tile: &mut Tile) {
-        let (columns, tubes) = (&self.columns, self.tubes.view());
+        let (columns, spheres) = (&self.columns, self.spheres.view());
         let (mut hits, mut owners) = (std::mem::take(&mut tile.partners), std::mem::take(&mut tile.scratch.owners));
         hits.clear();
         owners.clear();
-        tile.starts.clear();
-        tile.starts.resize(range.len() + 1, 0);
         let mut extra = &oversized_pairs[oversized_pairs.partition_point(|pair| (pair[0] as usize) < range.start)..];
         let width = 2.0 * columns.reach;
 
@@ -79,14 +76,14 @@ impl PairIndex {
             (next_row..).take_while(|&other| columns.keys[other] <= key + NEXT_ROW + 1).for_each(add_run);
 
             for particle in own.start.max(range.start)..own.end.min(range.end) {
-                let probe = self.probe(tubes.get(particle));
-                let x = probe.tube.middle.x;
-                hits.begin();
-                if !probe.tube.radius.is_nan() {
-                    tubes.scan(simd, &probe, particle + 1..own.end, x + width, &mut hits);
+                let probe = spheres.get(particle);
+                let x = probe.centre.x;
+                hits.begin(MANY_PARTNERS, self.plan.typical_radius);
+                if !probe.reach.is_nan() {
+                    spheres.scan(simd, probe, particle + 1..own.end, x + width, &mut hits);
                     for (start, end) in &mut runs[..run_count] {
-                        *start = tubes.skip_below(simd, *start..*end, x - width);
-                        tubes.scan(simd, &probe, *start..*end, x + width, &mut hits);
+                        *start = spheres.skip_below(simd, *start..*end, x - width);
+                        spheres.scan(simd, probe, *start..*end, x + width, &mut hits);
                     }
                 }
                 while let [[owner, partner], rest @ ..] = extra
@@ -95,13 +92,13 @@ impl PairIndex {
                     hits.found.push(*partner);
                     extra = rest;
                 }
+                owners.make_room(hits.found.len() + LANES);
                 loop {
                     owners.extend_from_slice(&[particle as u32; LANES]);
                     if owners.len() >= hits.found.len() {
                         break owners.truncate(hits.found.len());
                     }
                 }
-                tile.starts[particle + 1 - range.start] = hits.found.len() as u32;
             }
             column += 1;
         }
@@ -116,16 +113,30 @@ pub(crate) fn collide(particles: &Arrays, a: usize, b: usize) -> bool {
         && particles.motion[a].w() + particles.motion[b].w() > 0.0
 }
 
-/// Drops a tile's pairs that do not [`collide`]. `base` is its first particle.
-pub(super) fn drop_indifferent(particles: &Arrays, base: usize, tile: &mut Tile) {
+/// Keeps the candidates of a tile that come within a skin of each other if each follows its `course` for `span`
+/// seconds. If any particle is `choosy`, they must also [`collide`].
+#[inline(always)]
+pub(super) fn prune<S: Simd>(simd: S, particles: &Arrays, course: &[Row], span: f32, choosy: bool, tile: &mut Tile) {
     let (partners, owners) = (&mut tile.partners.found, &mut tile.scratch.owners);
-    let (mut read, mut kept) = (0, 0);
-    for (nth, end) in tile.starts[1..].iter_mut().enumerate() {
-        for pair in std::mem::replace(&mut read, *end as usize)..*end as usize {
-            (owners[kept], partners[kept]) = (owners[pair], partners[pair]);
-            kept += usize::from(collide(particles, base + nth, partners[pair] as usize));
+    let (count, mut kept) = (partners.len(), 0);
+    partners.resize(count.next_multiple_of(LANES), 0);
+    owners.resize(count.next_multiple_of(LANES), 0);
+    for first in (0..count).step_by(LANES) {
+        let (a, b) = (padded(&owners[first..first + LANES]), padded(&partners[first..first + LANES]));
+        let (from, to) = (Indices::new(simd, &a, course.len()), Indices::new(simd, &b, course.len()));
+        let (apart, reach) = from.gather_relative(to, &particles.anchor);
+        let closing = to.gather_relative(from, course).0;
+        let time = min(positive(apart.dot(closing)) / (closing.length_squared() + TINY), splat(simd, span));
+        let mut near = (apart - closing * time).length_squared().simd_lt(reach * reach)
+            & counting_from(simd, first).simd_lt(count as u32);
+        if choosy {
+            for lane in lanes_of(near, LANES) {
+                near.set(lane, collide(particles, a[lane] as usize, b[lane] as usize));
+            }
         }
-        *end = kept as u32;
+        WideIndex::load_array(simd, a).compress(near).store_slice(&mut owners[kept..kept + LANES]);
+        WideIndex::load_array(simd, b).compress(near).store_slice(&mut partners[kept..kept + LANES]);
+        kept += near.to_bitmask().count_ones() as usize;
     }
     partners.truncate(kept);
     owners.truncate(kept);

@@ -16,8 +16,15 @@ const LOWEST_BOUNCE: f32 = 0.02;
 const TIMED_APPROACH: f32 = 0.1;
 
 /// A pair that covers this share of its two radii in a substep is left to the sweep, which takes impacts in the
-/// order of time. At 1 and above, batches could bounce a particle off something behind its first obstacle.
-const SWEPT_TRAVEL: f32 = 0.5;
+/// order of time. Higher lets a bounce in a batch carry a particle past the centre of one that it is pressed
+/// against; lower sweeps more.
+const SWEPT_TRAVEL: f32 = 0.3;
+
+/// A pair that was already this many radii deep before its last substep does not bounce, and builds up a load instead.
+///
+/// Higher lets a heavy particle sink further into a light one that rattles in front of it. Lower takes energy from a
+/// gas, some of whose impacts are listed late.
+const DEEPEST_BOUNCE: f32 = 0.3;
 
 /// The slowest approach that bounces: what the pull gives in two substeps, and over [`LOWEST_BOUNCE`].
 /// It is zero without gravity, so a gas keeps its energy.
@@ -38,6 +45,25 @@ pub(crate) fn threshold<S: Simd>(blend: &Blend<S>, reach: Wide<S>, clock: Clock)
 #[inline(always)]
 pub(crate) fn is_struck<S: Simd>(touch: &Touch<S>, threshold: Wide<S>, clock: Clock) -> Mask<S> {
     touch.closes(clock.h) & (touch.parting + touch.load + threshold).simd_lt(0.0)
+}
+
+/// Narrows `struck` to the contacts that also approach without the warm start, at the relative velocity `unaided`,
+/// and lets only that much bounce. The rest is a guess that other contacts are about to take back, and reflecting
+/// it would keep a wedged particle rattling for ever.
+#[inline(always)]
+pub(crate) fn confirm<S: Simd>(
+    struck: Mask<S>,
+    touch: &Touch<S>,
+    unaided: Wide3<S>,
+    threshold: Wide<S>,
+    blend: &mut Blend<S>,
+    clock: Clock,
+) -> Mask<S> {
+    let parting = unaided.dot(touch.normal);
+    let sunk = positive(-touch.gap - touch.size * DEEPEST_BOUNCE) * clock.rate;
+    let confirmed = struck & (parting + threshold + sunk).simd_lt(0.0);
+    blend.restitution *= only(confirmed, min(parting / touch.parting, splat(parting.simd, 1.0)));
+    confirmed
 }
 
 /// Where a relative velocity is so high that only the sweep may handle it.

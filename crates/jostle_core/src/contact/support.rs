@@ -28,20 +28,41 @@ const SLOP: f32 = 0.02;
 /// Share of the overlap beyond [`SLOP`] that each substep removes by moving. Above one half it overshoots.
 const SHIFT_SHARE: f32 = 0.2;
 
-/// The fastest that moving parts one pair, in radii a second. Higher makes crowded spawns pop.
-const SHIFT_SPEED: f32 = 20.0;
+/// The fastest that it moves a particle, in radii a second. Higher makes crowded spawns pop.
+pub(crate) const SHIFT_SPEED: f32 = 20.0;
 
-/// The parting speed that two particles aim for.
-#[inline(always)]
-pub(crate) fn soft_target<S: Simd>(touch: &Touch<S>, clock: Clock) -> Wide<S> {
-    let pushed = max(touch.gap, touch.gap * PUSH_OUT) * -clock.rate - touch.load * LEAK;
-    min(pushed, touch.size * CREEP)
-}
+/// A contact is heavily loaded when it carries this many times its own particles' weight.
+///
+/// What it carries then swings so slowly that [`PUSH_OUT`], which lags behind, would pump it. Higher lets a heavy
+/// ball bob on a light one for ever; lower lets ordinary piles sink further.
+pub(crate) const HEAVY_LOAD: f32 = 80.0;
 
-/// The parting speed that a wall aims for: it lets the gap close, and no more.
+/// The leak of the load beyond [`HEAVY_LOAD`]. Being above [`PUSH_OUT`] is what makes it damp.
+const HEAVY_LEAK: f32 = 0.03;
+
+/// The deepest that any load makes a contact settle, in radii. Under more load than that takes, a contact stops
+/// leaking and pushing out.
+const MOST_GIVE: f32 = 0.4;
+
+/// How much more readily such a contact gives up load than it takes it on, which is then its only damping.
+const HYSTERESIS: f32 = 0.6;
+
+/// The most overlap, in radii, that is put down to load. A loaded contact that is deeper is being crushed.
+pub(crate) const CRUSH_DEPTH: f32 = 0.6;
+
+/// The slowest crushing that the sweep is called for, in radii a substep, without a load and with one.
+///
+/// A lower first would call it for crowded spawns. A lower second would call it for ever under a weight that the
+/// contact cannot carry, which is better left to sink.
+const CRUSH_PACE: [f32; 2] = [0.02, 0.002];
+
+/// The parting speed that two particles aim for. `heavy` is the load from which a contact counts as heavily loaded.
 #[inline(always)]
-pub(crate) fn hard_target<S: Simd>(touch: &Touch<S>, clock: Clock) -> Wide<S> {
-    positive(touch.gap) * -clock.rate
+pub(crate) fn soft_target<S: Simd>(touch: &Touch<S>, heavy: f32, clock: Clock) -> Wide<S> {
+    let leak = max(touch.load * LEAK, touch.load * HEAVY_LEAK - heavy * (HEAVY_LEAK - LEAK));
+    let giving = min(max(touch.gap, touch.gap * PUSH_OUT) * -clock.rate - leak, touch.size * CREEP);
+    let rigid = positive(touch.gap) * -clock.rate - positive(touch.parting) * HYSTERESIS;
+    leak.simd_lt(touch.size * (MOST_GIVE * PUSH_OUT * clock.rate)).select(giving, rigid)
 }
 
 /// The load at which the contact parts at `target`, or zero if that would take a pull.
@@ -50,24 +71,46 @@ pub(crate) fn load_for<S: Simd>(touch: &Touch<S>, target: Wide<S>) -> Wide<S> {
     positive(touch.load - touch.parting + target)
 }
 
-/// The whole impulse: `load` along the normal, and as much friction as it allows. Clamping the tangential part as
-/// a vector needs no tangent basis.
+/// The tangential impulse that would stop all sliding.
 #[inline(always)]
-pub(crate) fn impulse<S: Simd>(touch: &Touch<S>, load: Wide<S>, friction: Wide<S>) -> Wide3<S> {
-    let sticking = touch.held - touch.velocity + touch.normal * (touch.parting - touch.load);
-    touch.normal * load + sticking.clamp_length(friction * load)
+pub(crate) fn sticking<S: Simd>(touch: &Touch<S>) -> Wide3<S> {
+    touch.held - touch.velocity + touch.normal * (touch.parting - touch.load)
+}
+
+/// The whole impulse: `load` along the normal, and as much of `sticking` as friction allows. Clamping that as a
+/// vector needs no tangent basis.
+#[inline(always)]
+pub(crate) fn impulse<S: Simd>(normal: Wide3<S>, load: Wide<S>, sticking: Wide3<S>, friction: Wide<S>) -> Wide3<S> {
+    normal * load + sticking.clamp_length(friction * load)
+}
+
+/// The whole impulse of a wall, which lets the gap close and no more.
+#[inline(always)]
+pub(crate) fn hard_impulse<S: Simd>(touch: &Touch<S>, friction: Wide<S>, clock: Clock) -> Wide3<S> {
+    impulse(touch.normal, load_for(touch, positive(touch.gap) * -clock.rate), sticking(touch), friction)
 }
 
 /// The overlap that neither [`SLOP`] nor the load explains, which is positive where there is some.
 ///
-/// Pressed together, a contact gives by `load·h` at most. More than that came from spawning or from growing.
+/// A contact settles where its leak and its push-out balance. More than that came from spawning or from growing.
 #[inline(always)]
 pub(crate) fn excess_overlap<S: Simd>(touch: &Touch<S>, clock: Clock) -> Wide<S> {
-    -touch.gap - (touch.size * SLOP + touch.load * clock.h)
+    let give = touch.load * (HEAVY_LEAK / PUSH_OUT * clock.h);
+    -touch.gap - min(touch.size * SLOP + give, touch.size * CRUSH_DEPTH)
 }
 
-/// How far to move a pair apart in this substep, given its excess overlap.
+/// How far to move a pair apart in this substep, given room.
 #[inline(always)]
-pub(crate) fn shift<S: Simd>(touch: &Touch<S>, excess: Wide<S>, clock: Clock) -> Wide<S> {
-    min(positive(excess) * SHIFT_SHARE, touch.size * (SHIFT_SPEED * clock.h))
+pub(crate) fn shift<S: Simd>(touch: &Touch<S>, clock: Clock) -> Wide<S> {
+    positive(excess_overlap(touch, clock)) * SHIFT_SHARE
+}
+
+/// Where a pair is being pressed through each other faster than its load can grow, as a light particle between two
+/// heavy ones is. Only the sweep can stop that. `unaided` is the relative velocity without the warm start.
+#[inline(always)]
+pub(crate) fn is_crushed<S: Simd>(touch: &Touch<S>, unaided: Wide3<S>, clock: Clock) -> Mask<S> {
+    let approach = -min(touch.parting, unaided.dot(touch.normal));
+    let loaded = (touch.load * clock.h).simd_gt(touch.size * (0.5 * MOST_GIVE));
+    let pace = loaded.select(splat(approach.simd, CRUSH_PACE[1]), splat(approach.simd, CRUSH_PACE[0]));
+    (-touch.gap).simd_gt(touch.size * CRUSH_DEPTH) & (approach * clock.h).simd_gt(touch.size * pace)
 }

@@ -1,6 +1,6 @@
 //! A sparse table of columns. Only occupied ones are stored, so an outlier costs one entry.
 
-use super::tubes::{Hits, Probe, TubeView};
+use super::spheres::{Hits, Sphere, SpheresView};
 use crate::simd::Simd;
 use glam::Vec3;
 use std::cmp::Ordering;
@@ -9,12 +9,12 @@ use std::ops::Range;
 /// A column's key has its Z in the high half and its Y in the low half. This is the step to the next Z.
 pub(crate) const NEXT_ROW: u64 = 1 << 32;
 
-/// A tube's place in the sorted order.
+/// A sphere's place in the sorted order.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entry {
     pub column: u64,
     pub x: f32,
-    /// Where the tube was before the sort, which also breaks ties.
+    /// Where the sphere was before the sort, which also breaks ties.
     pub source: u32,
 }
 
@@ -26,21 +26,21 @@ impl Entry {
     }
 }
 
-/// Where each occupied column starts among sorted tubes.
+/// Where each occupied column starts among sorted spheres.
 #[derive(Clone, Default)]
 pub(crate) struct Columns {
     /// Columns to the metre.
     density: f64,
-    /// No tube in these columns reaches further from its middle.
+    /// No sphere in these columns reaches further from its centre.
     pub reach: f32,
     /// Ascending, and ended by `u64::MAX`.
     pub keys: Vec<u64>,
-    /// The first tube of each column, and then the end of the last.
+    /// The first sphere of each column, and then the end of the last.
     pub starts: Vec<u32>,
 }
 
 impl Columns {
-    /// Sets the width of a column, in metres, and the furthest that a tube reaches.
+    /// Sets the width of a column, in metres, and the furthest that a sphere reaches.
     pub fn set_scale(&mut self, width: f32, reach: f32) {
         (self.density, self.reach) = (1.0 / f64::from(width), reach);
     }
@@ -52,7 +52,7 @@ impl Columns {
         u64::from(cell(point.z)) * NEXT_ROW + u64::from(cell(point.y))
     }
 
-    /// Fills the table from entries that are sorted by column, the first of which is tube number `first`.
+    /// Fills the table from entries that are sorted by column, the first of which is sphere number `first`.
     pub fn fill(&mut self, first: usize, entries: &[Entry]) {
         self.keys.clear();
         self.starts.clear();
@@ -71,15 +71,15 @@ impl Columns {
         self.keys.len() - 1
     }
 
-    /// The tubes in a column.
+    /// The spheres in a column.
     #[inline(always)]
     pub fn run(&self, column: usize) -> Range<usize> {
         self.starts[column] as usize..self.starts[column + 1] as usize
     }
 
-    /// The column that holds a tube.
-    pub fn column_of(&self, tube: usize) -> usize {
-        self.starts.partition_point(|&start| start as usize <= tube) - 1
+    /// The column that holds a sphere.
+    pub fn column_of(&self, sphere: usize) -> usize {
+        self.starts.partition_point(|&start| start as usize <= sphere) - 1
     }
 
     /// The first column whose key is at least `key`.
@@ -88,12 +88,11 @@ impl Columns {
         self.keys.partition_point(|&other| other < key)
     }
 
-    /// Adds to `hits` every tube that the probe touches. The time taken follows the occupied columns on its way.
+    /// Adds to `hits` every sphere that the probe touches. The time taken follows the occupied columns on its way.
     #[inline(always)]
-    pub fn search<S: Simd>(&self, simd: S, tubes: TubeView, probe: &Probe, hits: &mut Hits) {
-        let ends = [probe.from, probe.to].map(|time| probe.tube.middle + probe.tube.velocity * time);
-        let pad = probe.tube.radius + self.reach;
-        let (low, high) = (ends[0].min(ends[1]) - pad, ends[0].max(ends[1]) + pad);
+    pub fn search<S: Simd>(&self, simd: S, spheres: SpheresView, probe: Sphere, hits: &mut Hits) {
+        let pad = probe.reach + self.reach;
+        let (low, high) = (probe.centre - pad, probe.centre + pad);
         let (first, last) = (self.key_at(low), self.key_at(high));
         let mut column = self.seek(first);
         while self.keys[column] <= last && !hits.is_crowded() {
@@ -105,8 +104,8 @@ impl Columns {
                 column = self.seek(row + NEXT_ROW + first % NEXT_ROW);
             } else {
                 let run = self.run(column);
-                let start = run.start + tubes.x[run.clone()].partition_point(|&x| x < low.x);
-                tubes.scan(simd, probe, start..run.end, high.x, hits);
+                let start = run.start + spheres.x[run.clone()].partition_point(|&x| x < low.x);
+                spheres.scan(simd, probe, start..run.end, high.x, hits);
                 column += 1;
             }
         }

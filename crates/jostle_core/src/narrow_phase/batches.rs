@@ -1,7 +1,7 @@
 //! Packs a tile's pairs into batches whose lanes share no movable particle.
 
 use crate::buffer::Snug;
-use crate::simd::{LANES, Row};
+use crate::simd::{Indices, LANES, Row, Simd};
 use crate::tiles::{Group, Tiling};
 use glam::Vec3;
 
@@ -16,12 +16,20 @@ pub(crate) struct PairBatch {
     pub anchors_apart: [[f32; LANES]; 3],
     /// What the contact added to `b`'s velocity less `a`'s in the last substep.
     pub impulse: [[f32; LANES]; 3],
+    /// The smaller radius.
+    pub size: [f32; LANES],
     pub friction: [f32; LANES],
     /// The slowest approach that is an impact, in m/s.
     pub threshold: [f32; LANES],
 }
 
 impl PairBatch {
+    /// The two particles of each lane, in a window of `len`.
+    #[inline(always)]
+    pub fn ends<S: Simd>(&self, simd: S, len: usize) -> (Indices<'_, S>, Indices<'_, S>) {
+        (Indices::new(simd, &self.a, len), Indices::new(simd, &self.b, len))
+    }
+
     #[inline(always)]
     fn set(&mut self, lane: usize, a: u32, b: u32, impulse: Vec3) {
         (self.a[lane], self.b[lane]) = (a, b);
@@ -36,14 +44,30 @@ impl PairBatch {
 
 const GROUPS: [Group; 3] = [Group::Inner, Group::Seam, Group::Far];
 
-/// A tile's batches: by group, and within a group by colour, so that consecutive batches seldom wait for each other.
+/// A tile's batches: by group, and within a group by colour.
 #[derive(Clone, Default)]
 pub(crate) struct Batches {
     batches: Vec<PairBatch>,
     /// The first batch of each group, and then the end.
     groups: [usize; GROUPS.len() + 1],
+    /// For each group, the number of batches of each of its colours.
+    colours: [Vec<u32>; GROUPS.len()],
     /// For each pair, its batch times eight plus its lane.
     slots: Vec<u32>,
+}
+
+/// The batches of one group.
+pub(crate) struct GroupBatches<'a> {
+    batches: &'a mut [PairBatch],
+    colours: &'a [u32],
+}
+
+impl<'a> GroupBatches<'a> {
+    /// The batches of each colour, no two of which share a movable particle.
+    #[inline(always)]
+    pub fn colours(mut self) -> impl Iterator<Item = &'a mut [PairBatch]> {
+        self.colours.iter().map_while(move |&count| self.batches.split_off_mut(..count as usize))
+    }
 }
 
 /// Working memory for [`Batches::pack`].
@@ -69,8 +93,9 @@ impl Batches {
         self.groups[group as usize] < self.groups[group as usize + 1]
     }
 
-    pub fn group_mut(&mut self, group: Group) -> &mut [PairBatch] {
-        &mut self.batches[self.groups[group as usize]..self.groups[group as usize + 1]]
+    pub fn group_mut(&mut self, group: Group) -> GroupBatches<'_> {
+        let batches = &mut self.batches[self.groups[group as usize]..self.groups[group as usize + 1]];
+        GroupBatches { batches, colours: &self.colours[group as usize] }
     }
 
     /// Each pair's impulse, in the order in which the pairs were listed.
@@ -93,9 +118,12 @@ impl Batches {
 
         let mut batch_count = 0;
         for group in 0..GROUPS.len() {
+            self.colours[group].clear();
             for class in &mut colours.classes {
                 let pairs = std::mem::replace(&mut class[group], (batch_count * LANES) as u32);
-                batch_count += (pairs as usize).div_ceil(LANES);
+                let batches = pairs.div_ceil(LANES as u32);
+                self.colours[group].extend((batches > 0).then_some(batches));
+                batch_count += batches as usize;
             }
             self.groups[group + 1] = batch_count;
         }

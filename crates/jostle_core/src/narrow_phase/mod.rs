@@ -1,108 +1,104 @@
 //! The `NarrowPhase` stage: listed pairs push each other apart, eight at a time.
 
 mod batches;
+mod events;
 mod ledger;
 mod prepare;
 
-pub(crate) use batches::{Batches, Colours, PairBatch};
+pub(crate) use batches::{Batches, Colours, GroupBatches, PairBatch};
 pub(crate) use ledger::Ledger;
 pub(crate) use prepare::prepare;
 
 use crate::arrays::Window;
+use crate::broad_phase::Outlook;
 use crate::clock::Clock;
-use crate::contact::{Blend, Touch, impact, support};
+use crate::contact::{Touch, impact, support};
 use crate::simd::*;
 
+/// Batches that go through each pass of [`solve`] together.
+const STRIP: usize = 16;
+
+/// What one pass of [`solve`] hands to the next.
+#[derive(Clone, Copy)]
+struct Carried<S: Simd> {
+    normal: Wide3<S>,
+    gap: Wide<S>,
+    /// The mass that the pair's relative velocity has.
+    mass: Wide<S>,
+    /// The lasting impulse's two parts, the second before friction limits it.
+    load: Wide<S>,
+    sticking: Wide3<S>,
+}
+
 /// One relaxation of each contact. Pairs too fast for it go to `strays`, with `base` added to their indices.
+///
+/// A contact is one long chain of roots and divisions, longer than a processor looks ahead. Batches of one colour
+/// share no particle, so the chain is cut into three passes over a strip of them, in which the processor overlaps
+/// several batches.
 #[inline(always)]
 pub(crate) fn solve<S: Simd>(
     simd: S,
-    batches: &mut [PairBatch],
+    batches: GroupBatches,
     mut particles: Window,
+    outlook: Outlook,
     base: usize,
     strays: &mut Vec<u32>,
     clock: Clock,
 ) {
-    for batch in batches {
-        if !relax::<S, false>(simd, batch, &mut particles, clock, &mut |_| {}) {
-            let stray = &mut |index| strays.push(base as u32 + index);
-            simd.vectorize(
-                #[inline(always)]
-                || relax::<S, true>(simd, batch, &mut particles, clock, stray),
+    let (zero, len) = (splat(simd, 0.0), particles.len());
+    let heavy = support::HEAVY_LOAD * outlook.typical_pull * clock.h;
+    let nothing = Wide3 { x: zero, y: zero, z: zero };
+    let mut carried = [Carried { normal: nothing, gap: zero, mass: zero, load: zero, sticking: nothing }; STRIP];
+    for strip in batches.colours().flat_map(|colour| colour.chunks_mut(STRIP)) {
+        for (batch, carried) in strip.iter().zip(&mut carried) {
+            let (a, b) = batch.ends(simd, len);
+            let (offset, reach) = a.gather_relative(b, particles.offset);
+            let (normal, distance) = (Wide3::from_arrays(simd, &batch.anchors_apart) + offset).direction_and_length();
+            (carried.normal, carried.gap) = (normal, distance - reach);
+        }
+
+        let (mut pushing, mut eventful) = (0, 0);
+        for (index, (batch, carried)) in strip.iter().zip(&mut carried).enumerate() {
+            let (touch, lightness) = touch(batch, carried, &particles);
+            carried.mass = 1.0 / lightness;
+            carried.load = support::load_for(&touch, support::soft_target(&touch, heavy, clock));
+            carried.sticking = support::sticking(&touch);
+            let struck = impact::is_struck(&touch, wide(simd, &batch.threshold), clock);
+            eventful |= u32::from((struck | support::excess_overlap(&touch, clock).simd_gt(0.0)).any_true()) << index;
+            pushing |= u32::from((carried.load + touch.load.abs()).simd_gt(0.0).any_true()) << index;
+        }
+
+        for index in set_bits(eventful.into()) {
+            let (batch, carried) = (&mut strip[index], &carried[index]);
+            let touch = touch(batch, carried, &particles).0;
+            let impulse = support::impulse(carried.normal, carried.load, carried.sticking, wide(simd, &batch.friction));
+            events::solve(
+                batch,
+                &touch,
+                impulse,
+                &mut particles,
+                (&outlook.course[base..], outlook.progress),
+                clock,
+                |index| strays.push(base as u32 + index),
             );
         }
+        for index in set_bits((pushing & !eventful).into()) {
+            let (batch, carried) = (&mut strip[index], &carried[index]);
+            let impulse = support::impulse(carried.normal, carried.load, carried.sticking, wide(simd, &batch.friction));
+            let change = impulse - Wide3::from_arrays(simd, &batch.impulse);
+            batch.impulse = impulse.to_arrays();
+            let (a, b) = batch.ends(simd, len);
+            a.exchange(b, particles.motion, change * carried.mass);
+        }
     }
 }
 
-/// Solves one batch, and returns true. Without `EVENTS`, a batch that holds an impact or an excess overlap is left
-/// untouched and the result is false, which keeps that rare work out of the hot loop's registers.
+/// A batch's contacts, and the sum of each pair's inverse masses.
 #[inline(always)]
-fn relax<S: Simd, const EVENTS: bool>(
-    simd: S,
-    batch: &mut PairBatch,
-    particles: &mut Window,
-    clock: Clock,
-    stray: &mut dyn FnMut(u32),
-) -> bool {
-    let (a, b) = (&batch.a, &batch.b);
-    let ((offset_a, radius_a), (offset_b, radius_b)) =
-        (gather(simd, particles.offset, a), gather(simd, particles.offset, b));
-    let apart = Wide3::from_arrays(simd, &batch.anchors_apart) + (offset_b - offset_a);
-    let (normal, distance) = apart.direction_and_length();
-    let (reach, size) = (radius_a + radius_b, min(radius_a, radius_b));
-    let ((velocity_a, lightness_a), (velocity_b, lightness_b)) =
-        (gather(simd, particles.motion, a), gather(simd, particles.motion, b));
+fn touch<S: Simd>(batch: &PairBatch, carried: &Carried<S>, particles: &Window) -> (Touch<S>, Wide<S>) {
+    let simd = carried.gap.simd;
+    let (a, b) = batch.ends(simd, particles.len());
+    let (velocity, lightness) = a.gather_relative(b, particles.motion);
     let held = Wide3::from_arrays(simd, &batch.impulse);
-    let touch = Touch::new(normal, distance - reach, velocity_b - velocity_a, size, held);
-
-    let struck = impact::is_struck(&touch, wide(simd, &batch.threshold), clock);
-    let excess = support::excess_overlap(&touch, clock);
-    let load = support::load_for(&touch, support::soft_target(&touch, clock));
-    if !EVENTS {
-        if (struck | excess.simd_gt(0.0)).any_true() {
-            return false;
-        }
-        if (load + touch.load.abs()).simd_eq(0.0).all_true() {
-            return true;
-        }
-    }
-    let mass = 1.0 / (lightness_a + lightness_b);
-    let (share_a, share_b) = (lightness_a * mass, lightness_b * mass);
-    let mut impulse = support::impulse(&touch, load, wide(simd, &batch.friction));
-    let mut change = impulse - held;
-
-    if EVENTS {
-        let mut shift = normal * support::shift(&touch, excess, clock);
-        if struck.any_true() {
-            let swept = struck & impact::needs_sweep(touch.velocity, reach, clock);
-            let faster_is_a = velocity_a.length_squared().simd_gt(velocity_b.length_squared());
-            lanes_of(swept, LANES).for_each(|lane| stray(if faster_is_a.test(lane) { a[lane] } else { b[lane] }));
-
-            let time = impact::time_of_touch(apart, touch.velocity, reach);
-            let hit = struck & !swept & time.simd_lt(clock.h);
-            let time = only(hit, time);
-            let blend = Blend::of(gather(simd, particles.surface, a), gather(simd, particles.surface, b));
-            let pull = gather(simd, particles.drive, b).0 - gather(simd, particles.drive, a).0;
-            let normal = (apart + touch.velocity * time).direction_and_length().0;
-            let bounce = impact::rebound(normal, touch.velocity, pull, time, &blend, clock).only(hit);
-
-            impulse = Wide3::select(struck, held, impulse);
-            change = Wide3::select(struck, bounce, change);
-            shift = shift - bounce * time;
-            exchange(particles.unaided, batch, bounce, share_a, share_b);
-        }
-        exchange(particles.offset, batch, shift, share_a, share_b);
-    }
-    scatter(particles.motion, &batch.a, velocity_a - change * share_a, lightness_a);
-    scatter(particles.motion, &batch.b, velocity_b + change * share_b, lightness_b);
-    batch.impulse = impulse.to_arrays();
-    true
-}
-
-/// Changes the difference between each pair's rows by `change`, of which each side takes its share.
-#[inline(always)]
-fn exchange<S: Simd>(rows: &mut [Row], batch: &PairBatch, change: Wide3<S>, share_a: Wide<S>, share_b: Wide<S>) {
-    let ((a, w_a), (b, w_b)) = (gather(share_a.simd, rows, &batch.a), gather(share_a.simd, rows, &batch.b));
-    scatter(rows, &batch.a, a - change * share_a, w_a);
-    scatter(rows, &batch.b, b + change * share_b, w_b);
+    (Touch::new(carried.normal, carried.gap, velocity, wide(simd, &batch.size), held), lightness)
 }

@@ -1,6 +1,6 @@
 //! Works out what stays the same for a pair until pairs are next listed.
 
-use super::{PairBatch, exchange};
+use super::GroupBatches;
 use crate::arrays::Window;
 use crate::clock::Clock;
 use crate::contact::{Blend, impact};
@@ -12,27 +12,25 @@ const COINCIDENT: f32 = 1e-3;
 
 /// Fills in freshly packed batches, and applies the impulses that they inherited as a warm start.
 #[inline(always)]
-pub(crate) fn prepare<S: Simd>(simd: S, batches: &mut [PairBatch], particles: Window, clock: Clock) {
-    for batch in batches {
-        let (a, b) = (&batch.a, &batch.b);
-        let (surface_a, surface_b) = (gather(simd, particles.surface, a), gather(simd, particles.surface, b));
-        let blend = Blend::of(surface_a, surface_b);
-        batch.friction = blend.friction.to_array();
-        batch.threshold = impact::threshold(&blend, surface_a.1 + surface_b.1, clock).to_array();
+pub(crate) fn prepare<S: Simd>(simd: S, batches: GroupBatches, particles: Window, clock: Clock) {
+    for batch in batches.colours().flatten() {
+        let (a, b) = batch.ends(simd, particles.len());
+        let (surface_a, surface_b) = (a.gather(particles.surface), b.gather(particles.surface));
+        let apart = a.gather_relative(b, particles.anchor).0;
+        let held = Wide3::from_arrays(simd, &batch.impulse);
+        if held.max_magnitude().simd_gt(0.0).any_true() {
+            let mass = 1.0 / a.gather_relative(b, particles.motion).1;
+            a.exchange(b, particles.motion, held * mass);
+        }
 
-        let apart = gather(simd, particles.anchor, b).0 - gather(simd, particles.anchor, a).0;
+        let blend = Blend::of(surface_a, surface_b);
+        (batch.size, batch.friction) = (blend.size.to_array(), blend.friction.to_array());
+        batch.threshold = impact::threshold(&blend, surface_a.1 + surface_b.1, clock).to_array();
         batch.anchors_apart = apart.to_arrays();
         let least = blend.size * COINCIDENT;
         for lane in lanes_of(apart.length_squared().simd_lt(least * least), LANES) {
-            let nudge = arbitrary_direction(a[lane], b[lane]) * (2.0 * least[lane]);
+            let nudge = arbitrary_direction(batch.a[lane], batch.b[lane]) * (2.0 * least[lane]);
             (0..3).for_each(|axis| batch.anchors_apart[axis][lane] += nudge[axis]);
-        }
-
-        let held = Wide3::from_arrays(simd, &batch.impulse);
-        if held.max_magnitude().simd_gt(0.0).any_true() {
-            let (lightness_a, lightness_b) = (gather(simd, particles.motion, a).1, gather(simd, particles.motion, b).1);
-            let mass = 1.0 / (lightness_a + lightness_b);
-            exchange(particles.motion, batch, held, lightness_a * mass, lightness_b * mass);
         }
     }
 }

@@ -8,7 +8,7 @@ mod rows;
 mod vector;
 
 pub(crate) use fearless_simd::prelude::*;
-pub(crate) use rows::{Row, gather, load, scatter, store};
+pub(crate) use rows::{Indices, Row, load, store};
 pub(crate) use vector::Wide3;
 
 /// The width of a batch. It sets the order in which contacts are solved, so it is the same on every processor.
@@ -77,7 +77,12 @@ pub(crate) fn counting_from<S: Simd>(simd: S, first: usize) -> WideIndex<S> {
 /// The lanes that are set in `mask`, lowest first, leaving out any from `count` on.
 #[inline(always)]
 pub(crate) fn lanes_of<S: Simd>(mask: Mask<S>, count: usize) -> impl Iterator<Item = usize> {
-    let mut bits = mask.to_bitmask() & ((1 << count.min(LANES)) - 1);
+    set_bits(mask.to_bitmask() & ((1 << count.min(LANES)) - 1))
+}
+
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

@@ -1,8 +1,10 @@
-//! Moves 16-byte rows into lanes and back.
+//! Moves 16-byte rows into lanes and back. This is the crate's only unsafe code: indices are checked eight at a
+//! time, because a check for each costs the contact kernel a fifth of its speed.
+#![allow(unsafe_code)]
 
 use super::*;
 use fearless_simd::f32x4;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// A vector, and a number that the same kernels need: one 16-byte load.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,6 +20,12 @@ impl Row {
     #[inline(always)]
     pub fn xyz(self) -> Vec3 {
         Vec3::new(self.0[0], self.0[1], self.0[2])
+    }
+
+    /// The vector, in one load. Only its exactly rounded operations may be used, as others vary by processor.
+    #[inline(always)]
+    pub fn whole(self) -> Vec3A {
+        Vec3A::from_vec4(self.0.into())
     }
 
     #[inline(always)]
@@ -41,26 +49,104 @@ impl Row {
     }
 }
 
-/// The rows at eight indices.
-#[inline(always)]
-pub(crate) fn gather<S: Simd>(simd: S, rows: &[Row], at: &[u32; LANES]) -> (Wide3<S>, Wide<S>) {
-    let [x, y, z, w] = transpose([
-        join(simd, &rows[at[0] as usize], &rows[at[4] as usize]),
-        join(simd, &rows[at[1] as usize], &rows[at[5] as usize]),
-        join(simd, &rows[at[2] as usize], &rows[at[6] as usize]),
-        join(simd, &rows[at[3] as usize], &rows[at[7] as usize]),
-    ]);
-    (Wide3 { x, y, z }, w)
+/// Eight indices of rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Indices<'a, S: Simd> {
+    simd: S,
+    at: &'a [u32; LANES],
+    /// Every index is below this.
+    bound: usize,
 }
 
-/// Writes the rows at eight indices. Lanes that share an index must hold the same value.
-#[inline(always)]
-pub(crate) fn scatter<S: Simd>(rows: &mut [Row], at: &[u32; LANES], xyz: Wide3<S>, w: Wide<S>) {
-    let at = *at;
-    for (lane, pair) in transpose([xyz.x, xyz.y, xyz.z, w]).into_iter().enumerate() {
-        let (low, high) = pair.split();
-        rows[at[lane] as usize].0 = low.to_array();
-        rows[at[lane + 4] as usize].0 = high.to_array();
+impl<'a, S: Simd> Indices<'a, S> {
+    /// # Panics
+    /// Unless every index is below `bound`.
+    #[inline(always)]
+    pub fn new(simd: S, at: &'a [u32; LANES], bound: usize) -> Self {
+        assert!(WideIndex::load_array_ref(simd, at).simd_lt(bound as u32).all_true());
+        // Otherwise the compiler extracts each index from the vector above, which is slower than loading it.
+        Self { simd, at: std::hint::black_box(at), bound }
+    }
+
+    #[inline(always)]
+    fn read(self, rows: &[Row], lane: usize) -> f32x4<S> {
+        assert!(self.bound <= rows.len());
+        debug_assert!((self.at[lane] as usize) < rows.len());
+        // SAFETY: `new` saw the index below `bound`, or below its truncation, and `bound` is within the slice.
+        f32x4::load_array_ref(self.simd, &unsafe { rows.get_unchecked(self.at[lane] as usize) }.0)
+    }
+
+    #[inline(always)]
+    fn write(self, rows: &mut [Row], lane: usize, value: f32x4<S>) {
+        assert!(self.bound <= rows.len());
+        debug_assert!((self.at[lane] as usize) < rows.len());
+        // SAFETY: as in `read`.
+        unsafe { rows.get_unchecked_mut(self.at[lane] as usize) }.0 = value.to_array();
+    }
+
+    /// The rows in pairs, lane `k` beside lane `k + 4`.
+    #[inline(always)]
+    fn read_pairs(self, rows: &[Row]) -> [Wide<S>; 4] {
+        [
+            self.read(rows, 0).combine(self.read(rows, 4)),
+            self.read(rows, 1).combine(self.read(rows, 5)),
+            self.read(rows, 2).combine(self.read(rows, 6)),
+            self.read(rows, 3).combine(self.read(rows, 7)),
+        ]
+    }
+
+    #[inline(always)]
+    fn write_pairs(self, rows: &mut [Row], pairs: [Wide<S>; 4]) {
+        for (lane, pair) in pairs.into_iter().enumerate() {
+            let (low, high) = pair.split();
+            self.write(rows, lane, low);
+            self.write(rows, lane + 4, high);
+        }
+    }
+
+    /// The rows.
+    #[inline(always)]
+    pub fn gather(self, rows: &[Row]) -> (Wide3<S>, Wide<S>) {
+        let [x, y, z, w] = transpose(self.read_pairs(rows));
+        (Wide3 { x, y, z }, w)
+    }
+
+    /// Overwrites the rows. Lanes that share an index must hold the same value.
+    #[inline(always)]
+    pub fn scatter(self, rows: &mut [Row], xyz: Wide3<S>, w: Wide<S>) {
+        self.write_pairs(rows, transpose([xyz.x, xyz.y, xyz.z, w]));
+    }
+
+    /// Adds to the rows' vectors. Lanes that share an index must hold the same value, and count once.
+    #[inline(always)]
+    pub fn add(self, rows: &mut [Row], change: Wide3<S>) {
+        let (old, new) = (self.read_pairs(rows), transpose([change.x, change.y, change.z, splat(self.simd, 0.0)]));
+        self.write_pairs(rows, [old[0] + new[0], old[1] + new[1], old[2] + new[2], old[3] + new[3]]);
+    }
+
+    /// The vectors from these rows to those of `to`, and the sums of their `w`. Subtracting first saves a transpose.
+    #[inline(always)]
+    pub fn gather_relative(self, to: Self, rows: &[Row]) -> (Wide3<S>, Wide<S>) {
+        let sign = Wide::load_array(self.simd, [1.0, 1.0, 1.0, -1.0, 1.0, 1.0, 1.0, -1.0]);
+        let (a, b) = (self.read_pairs(rows), to.read_pairs(rows));
+        let [x, y, z, w] = transpose([b[0] - a[0] * sign, b[1] - a[1] * sign, b[2] - a[2] * sign, b[3] - a[3] * sign]);
+        (Wide3 { x, y, z }, w)
+    }
+
+    /// Adds `impulse` times each row's own `w` to the rows of `to`, and takes it likewise from these.
+    #[inline(always)]
+    pub fn exchange(self, to: Self, rows: &mut [Row], impulse: Wide3<S>) {
+        let impulse = transpose([impulse.x, impulse.y, impulse.z, splat(self.simd, 0.0)]);
+        let mut a = self.read_pairs(rows);
+        for (pair, impulse) in a.iter_mut().zip(impulse) {
+            *pair -= impulse * spread_w(*pair);
+        }
+        self.write_pairs(rows, a);
+        let mut b = to.read_pairs(rows);
+        for (pair, impulse) in b.iter_mut().zip(impulse) {
+            *pair += impulse * spread_w(*pair);
+        }
+        to.write_pairs(rows, b);
     }
 }
 
@@ -68,8 +154,8 @@ pub(crate) fn scatter<S: Simd>(rows: &mut [Row], at: &[u32; LANES], xyz: Wide3<S
 #[inline(always)]
 pub(crate) fn load<S: Simd>(simd: S, rows: &[Row], first: usize) -> (Wide3<S>, Wide<S>) {
     match rows.get(first..first + LANES) {
-        Some(block) => gather(simd, block, &IN_ORDER),
-        None => gather(simd, rows, &tail(first, rows.len())),
+        Some(block) => Indices { simd, at: &IN_ORDER, bound: LANES }.gather(block),
+        None => Indices::new(simd, &tail(first, rows.len()), rows.len()).gather(rows),
     }
 }
 
@@ -77,8 +163,8 @@ pub(crate) fn load<S: Simd>(simd: S, rows: &[Row], first: usize) -> (Wide3<S>, W
 #[inline(always)]
 pub(crate) fn store<S: Simd>(rows: &mut [Row], first: usize, xyz: Wide3<S>, w: Wide<S>) {
     match rows.get_mut(first..first + LANES) {
-        Some(block) => scatter(block, &IN_ORDER, xyz, w),
-        None => scatter(rows, &tail(first, rows.len()), xyz, w),
+        Some(block) => Indices { simd: w.simd, at: &IN_ORDER, bound: LANES }.scatter(block, xyz, w),
+        None => Indices::new(w.simd, &tail(first, rows.len()), rows.len()).scatter(rows, xyz, w),
     }
 }
 
@@ -90,12 +176,7 @@ fn tail(first: usize, len: usize) -> [u32; LANES] {
     IN_ORDER.map(|lane| (first + lane as usize).min(len - 1) as u32)
 }
 
-#[inline(always)]
-fn join<S: Simd>(simd: S, low: &Row, high: &Row) -> Wide<S> {
-    f32x4::load_array_ref(simd, &low.0).combine(f32x4::load_array_ref(simd, &high.0))
-}
-
-/// Transposes the 4×4 block in each half.
+/// Transposes the 4×4 block in each half. Staying within halves takes one instruction for each result.
 #[inline(always)]
 fn transpose<S: Simd>([a, b, c, d]: [Wide<S>; 4]) -> [Wide<S>; 4] {
     let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_halves(a, c), zip_halves(b, d));
@@ -103,9 +184,18 @@ fn transpose<S: Simd>([a, b, c, d]: [Wide<S>; 4]) -> [Wide<S>; 4] {
     [x, y, z, w]
 }
 
-/// Interleaves within each 128-bit half, which is one instruction a result where crossing halves takes two.
+/// Interleaves within each half. It is spelled as a whole interleave whose crossing of the halves is then undone,
+/// which is the form that the compiler reduces to full-width instructions.
 #[inline(always)]
 fn zip_halves<S: Simd>(a: Wide<S>, b: Wide<S>) -> (Wide<S>, Wide<S>) {
-    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
-    (a_low.zip_low(b_low).combine(a_high.zip_low(b_high)), a_low.zip_high(b_low).combine(a_high.zip_high(b_high)))
+    let (low, high) = a.interleave(b);
+    let (low, high) = (low.split(), high.split());
+    (low.0.combine(high.0), low.1.combine(high.1))
+}
+
+/// Each half's `w` in all of its lanes.
+#[inline(always)]
+fn spread_w<S: Simd>(pair: Wide<S>) -> Wide<S> {
+    let doubled = zip_halves(pair, pair).1;
+    zip_halves(doubled, doubled).1
 }

@@ -81,15 +81,15 @@ pub(crate) fn list<S: Simd>(
             particles.motion[at as usize].w() > 0.0 && wall.filter.meets(particles.badges[at as usize].filter)
         });
         for chunk in near.chunks(LANES) {
-            let at = padded(chunk);
-            let held = at.map(|particle| inherit(particle, wall));
+            let indices = padded(chunk);
+            let at = Indices::new(simd, &indices, particles.len());
+            let held = indices.map(|particle| inherit(particle, wall));
             let impulse = [0, 1, 2].map(|axis| held.map(|impulse| impulse[axis]));
-            let (velocity, lightness) = gather(simd, particles.motion, &at);
-            scatter(particles.motion, &at, velocity + Wide3::from_arrays(simd, &impulse), lightness);
-            let blend = wall.blend(gather(simd, particles.surface, &at));
+            at.add(particles.motion, Wide3::from_arrays(simd, &impulse));
+            let blend = wall.blend(at.gather(particles.surface));
             tile.walls.push(WallBatch {
-                particles: at,
-                clearance: wall.clearance(gather(simd, particles.anchor, &at).0, blend.size).to_array(),
+                particles: indices,
+                clearance: wall.clearance(at.gather(particles.anchor).0, blend.size).to_array(),
                 impulse,
                 friction: blend.friction.to_array(),
                 threshold: impact::threshold(&blend, blend.size + blend.size, clock).to_array(),

@@ -68,29 +68,30 @@ pub(crate) fn solve<S: Simd>(
     clock: Clock,
 ) {
     for batch in batches {
-        let (at, wall) = (&batch.particles, &walls[batch.wall as usize]);
+        let (at, wall) = (Indices::new(simd, &batch.particles, particles.len()), &walls[batch.wall as usize]);
         let normal = Wide3::splat(simd, wall.normal);
-        let (offset, radius) = gather(simd, particles.offset, at);
-        let (velocity, lightness) = gather(simd, particles.motion, at);
+        let (offset, radius) = at.gather(particles.offset);
+        let (velocity, lightness) = at.gather(particles.motion);
         let gap = wide(simd, &batch.clearance) + offset.dot(normal);
         let touch = Touch::new(normal, gap, velocity, radius, Wide3::from_arrays(simd, &batch.impulse));
 
-        let load = support::load_for(&touch, support::hard_target(&touch, clock));
-        let mut impulse = support::impulse(&touch, load, wide(simd, &batch.friction));
+        let mut impulse = support::hard_impulse(&touch, wide(simd, &batch.friction), clock);
         let mut change = impulse - touch.held;
-        let struck = impact::is_struck(&touch, wide(simd, &batch.threshold), clock);
+        let threshold = wide(simd, &batch.threshold);
+        let struck = impact::is_struck(&touch, threshold, clock);
         if (struck | gap.simd_lt(radius * -ROUNDING_DEPTH)).any_true() {
+            let (pull, mut blend) = (at.gather(particles.drive).0, wall.blend(at.gather(particles.surface)));
+            let struck = impact::confirm(struck, &touch, at.gather(particles.unaided).0, threshold, &mut blend, clock);
             let swept = struck & impact::needs_sweep(velocity, radius + radius, clock);
-            strays.extend(lanes_of(swept, LANES).map(|lane| base as u32 + at[lane]));
-            let (pull, blend) = (gather(simd, particles.drive, at).0, wall.blend(gather(simd, particles.surface, at)));
+            strays.extend(lanes_of(swept, LANES).map(|lane| base as u32 + batch.particles[lane]));
+
             let (bounce, shift) = reflect(&touch, struck & !swept, pull, &blend, clock);
             impulse = Wide3::select(struck, touch.held, impulse);
             change = Wide3::select(struck, bounce, change);
-            let (unaided, gain) = gather(simd, particles.unaided, at);
-            scatter(particles.unaided, at, unaided + bounce, gain);
-            scatter(particles.offset, at, offset + shift, radius);
+            at.add(particles.unaided, bounce);
+            at.add(particles.offset, shift);
         }
-        scatter(particles.motion, at, velocity + change, lightness);
+        at.scatter(particles.motion, velocity + change, lightness);
         batch.impulse = impulse.to_arrays();
     }
 }
@@ -100,8 +101,9 @@ pub(crate) fn solve<S: Simd>(
 pub(crate) fn expel<S: Simd>(simd: S, batches: &[WallBatch], walls: &[Wall], offsets: &mut [Row]) {
     for batch in batches {
         let normal = Wide3::splat(simd, walls[batch.wall as usize].normal);
-        let (offset, radius) = gather(simd, offsets, &batch.particles);
+        let at = Indices::new(simd, &batch.particles, offsets.len());
+        let (offset, radius) = at.gather(offsets);
         let depth = positive(-(wide(simd, &batch.clearance) + offset.dot(normal)));
-        scatter(offsets, &batch.particles, offset + normal * depth, radius);
+        at.scatter(offsets, offset + normal * depth, radius);
     }
 }

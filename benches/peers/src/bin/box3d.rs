@@ -1,0 +1,133 @@
+//! Box3D adapter. Variants: none (free rotation), `locked`, and `fine` (locked, twice the substeps).
+
+use boxddd_sys::ffi::*;
+use jostle_scenes::{Ball, DT, Engine, Scene};
+use std::collections::VecDeque;
+
+/// The ball radius at which the engine's default tolerances apply unscaled.
+const UNIT_RADIUS: f32 = 0.25;
+const WALL_HALF_THICKNESS: f32 = 2.0;
+/// The count that Box3D recommends.
+const SUBSTEPS: i32 = 4;
+
+/// The world lives until the process ends, so its id stays valid.
+struct Box3d {
+    world: b3WorldId,
+    /// Oldest first, each with its radius.
+    balls: VecDeque<(b3BodyId, f32)>,
+    ball: b3BodyDef,
+    shape: b3ShapeDef,
+    substeps: i32,
+}
+
+fn vector([x, y, z]: [f32; 3]) -> b3Vec3 {
+    b3Vec3 { x, y, z }
+}
+
+impl Box3d {
+    fn add_cuboid(&self, body: &b3BodyDef, [x, y, z]: [f32; 3]) {
+        // SAFETY: the world is live, and Box3D copies the definitions and the hull.
+        unsafe {
+            let hull = b3MakeBoxHull(x, y, z);
+            let hull = (&raw const hull).cast::<b3HullData>();
+            b3CreateHullShape(b3CreateBody(self.world, body), &self.shape, hull);
+        }
+    }
+}
+
+impl Engine for Box3d {
+    fn new(scene: &Scene, threads: usize, variant: &str) -> Self {
+        let (locked, refinement) = match variant {
+            "" => (false, 1),
+            "locked" => (true, 1),
+            "fine" => (true, 2),
+            _ => panic!("unknown variant {variant}"),
+        };
+        // SAFETY: the length unit is set before any other call, as Box3D requires.
+        let (mut world, fixed, mut shape) = unsafe {
+            b3SetLengthUnitsPerMeter(scene.radius / UNIT_RADIUS);
+            (b3DefaultWorldDef(), b3DefaultBodyDef(), b3DefaultShapeDef())
+        };
+        world.gravity = vector([0.0, scene.gravity, 0.0]);
+        world.enableSleep = false;
+        world.enableContinuous = false;
+        world.workerCount = threads as u32;
+        if scene.restitution == 1.0 {
+            world.restitutionThreshold = 0.0;
+        }
+        // Friction is a geometric mean and restitution a maximum, so a pair has the scene's values.
+        shape.baseMaterial.friction = scene.friction;
+        shape.baseMaterial.restitution = scene.restitution;
+        let mut ball = fixed;
+        ball.type_ = b3BodyType_b3_dynamicBody;
+        ball.allowFastRotation = true;
+        ball.motionLocks.angularX = locked;
+        ball.motionLocks.angularY = locked;
+        ball.motionLocks.angularZ = locked;
+
+        let mut engine = Self {
+            // SAFETY: the definition began as Box3D's default and holds no pointers.
+            world: unsafe { b3CreateWorld(&world) },
+            balls: VecDeque::new(),
+            ball,
+            shape,
+            substeps: SUBSTEPS * refinement,
+        };
+        let (min, max) = (scene.min, scene.max);
+        for axis in 0..3 {
+            for face in [min[axis] - WALL_HALF_THICKNESS, max[axis] + WALL_HALF_THICKNESS] {
+                let mut center = [0, 1, 2].map(|k| 0.5 * (min[k] + max[k]));
+                let mut half = [0, 1, 2].map(|k| 0.5 * (max[k] - min[k]) + 2.0 * WALL_HALF_THICKNESS);
+                (center[axis], half[axis]) = (face, WALL_HALF_THICKNESS);
+                engine.add_cuboid(&b3BodyDef { position: vector(center), ..fixed }, half);
+            }
+        }
+        if let Some(paddle) = scene.paddle {
+            let body = b3BodyDef {
+                type_: b3BodyType_b3_kinematicBody,
+                position: vector(paddle.center),
+                angularVelocity: vector([0.0, paddle.radians_per_second, 0.0]),
+                ..fixed
+            };
+            engine.add_cuboid(&body, paddle.half_size);
+        }
+        engine.replace(0, &scene.balls);
+        engine
+    }
+
+    fn replace(&mut self, count: usize, born: &[Ball]) {
+        for (id, _) in self.balls.drain(..count) {
+            // SAFETY: the queue holds only live bodies, each once.
+            unsafe { b3DestroyBody(id) };
+        }
+        for ball in born {
+            let body =
+                b3BodyDef { position: vector(ball.position), linearVelocity: vector(ball.velocity), ..self.ball };
+            let sphere = b3Sphere { center: vector([0.0; 3]), radius: ball.radius };
+            // SAFETY: the world is live, and Box3D copies the definitions and the sphere.
+            unsafe {
+                let id = b3CreateBody(self.world, &body);
+                b3CreateSphereShape(id, &self.shape, &sphere);
+                self.balls.push_back((id, ball.radius));
+            }
+        }
+    }
+
+    fn step(&mut self) {
+        // SAFETY: the world is live.
+        unsafe { b3World_Step(self.world, DT, self.substeps) };
+    }
+
+    fn balls(&mut self) -> Vec<Ball> {
+        let read = |&(id, radius): &(b3BodyId, f32)| {
+            // SAFETY: the queue holds only live bodies.
+            let (p, v) = unsafe { (b3Body_GetPosition(id), b3Body_GetLinearVelocity(id)) };
+            Ball { position: [p.x, p.y, p.z], velocity: [v.x, v.y, v.z], radius }
+        };
+        self.balls.iter().map(read).collect()
+    }
+}
+
+fn main() {
+    jostle_scenes::main::<Box3d>("box3d");
+}

@@ -1,0 +1,100 @@
+//! Rapier adapter. Variants: none (free rotation), `locked`, and `fine` (locked, twice the substeps).
+
+use jostle_scenes::{Ball, DT, Engine, Scene};
+use rapier3d::prelude::*;
+use std::collections::VecDeque;
+
+/// The ball radius at which the engine's default tolerances apply unscaled.
+const UNIT_RADIUS: f32 = 0.25;
+const WALL_HALF_THICKNESS: f32 = 2.0;
+
+struct Rapier {
+    world: PhysicsWorld,
+    /// Oldest first, each with its radius.
+    balls: VecDeque<(RigidBodyHandle, f32)>,
+    friction: f32,
+    restitution: f32,
+    locked: bool,
+}
+
+impl Rapier {
+    /// Coefficients are averaged, so a pair has the scene's values.
+    fn add(&mut self, body: RigidBodyBuilder, shape: ColliderBuilder) -> RigidBodyHandle {
+        let collider = shape.friction(self.friction).restitution(self.restitution);
+        self.world.insert(body.can_sleep(false), collider).0
+    }
+}
+
+impl Engine for Rapier {
+    fn new(scene: &Scene, threads: usize, variant: &str) -> Self {
+        let (locked, refinement) = match variant {
+            "" => (false, 1),
+            "locked" => (true, 1),
+            "fine" => (true, 2),
+            _ => panic!("unknown variant {variant}"),
+        };
+        let mut world = PhysicsWorld::new();
+        world.configure_thread_pool(threads).expect("a thread pool");
+        world.gravity = Vector::Y * scene.gravity;
+        let parameters = &mut world.integration_parameters;
+        parameters.dt = DT;
+        parameters.length_unit = scene.radius / UNIT_RADIUS;
+        parameters.max_ccd_substeps = 0;
+        parameters.num_solver_iterations *= refinement;
+
+        let mut engine =
+            Self { world, balls: VecDeque::new(), friction: scene.friction, restitution: scene.restitution, locked };
+        let (min, max) = (Vector::from(scene.min), Vector::from(scene.max));
+        for axis in 0..3 {
+            for face in [min[axis] - WALL_HALF_THICKNESS, max[axis] + WALL_HALF_THICKNESS] {
+                let mut center = 0.5 * (min + max);
+                let mut half = 0.5 * (max - min) + 2.0 * WALL_HALF_THICKNESS;
+                (center[axis], half[axis]) = (face, WALL_HALF_THICKNESS);
+                let body = RigidBodyBuilder::fixed().translation(center);
+                engine.add(body, ColliderBuilder::cuboid(half.x, half.y, half.z));
+            }
+        }
+        if let Some(paddle) = scene.paddle {
+            let body = RigidBodyBuilder::kinematic_velocity_based()
+                .translation(paddle.center.into())
+                .angvel(Vector::Y * paddle.radians_per_second);
+            let [x, y, z] = paddle.half_size;
+            engine.add(body, ColliderBuilder::cuboid(x, y, z));
+        }
+        engine.replace(0, &scene.balls);
+        engine
+    }
+
+    fn replace(&mut self, count: usize, born: &[Ball]) {
+        for (handle, _) in self.balls.drain(..count) {
+            self.world.remove_body(handle);
+        }
+        for ball in born {
+            // A uniform sphere has no gyroscopic torque and cannot tunnel by spinning.
+            let body = RigidBodyBuilder::dynamic()
+                .translation(ball.position.into())
+                .linvel(ball.velocity.into())
+                .gyroscopic_forces_enabled(false)
+                .allow_fast_rotation(true);
+            let body = if self.locked { body.lock_rotations() } else { body };
+            let handle = self.add(body, ColliderBuilder::ball(ball.radius));
+            self.balls.push_back((handle, ball.radius));
+        }
+    }
+
+    fn step(&mut self) {
+        self.world.step();
+    }
+
+    fn balls(&mut self) -> Vec<Ball> {
+        let read = |&(handle, radius): &(RigidBodyHandle, f32)| {
+            let body = &self.world.bodies[handle];
+            Ball { position: body.translation().into(), velocity: body.linvel().into(), radius }
+        };
+        self.balls.iter().map(read).collect()
+    }
+}
+
+fn main() {
+    jostle_scenes::main::<Rapier>("rapier");
+}

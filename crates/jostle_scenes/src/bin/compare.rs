@@ -1,0 +1,97 @@
+//! Runs Jostle beside Box3D and Rapier, turn about, and prints a Markdown table.
+
+use clap::{Parser, ValueEnum};
+use jostle_scenes::{Figures, Kind, Quality};
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Runs Jostle beside other engines, turn about, and prints a Markdown table.
+///
+/// Jostle is built as a game would build it. The peers are built for this very processor, with rotation locked.
+#[derive(Parser)]
+struct Options {
+    /// Scenes as NAME or NAME:COUNT.
+    #[arg(value_parser = scene, default_values = ["pile", "deep", "sand", "mixed", "gas", "fountain"])]
+    scenes: Vec<(Kind, usize)>,
+    #[arg(long, value_delimiter = ',', value_parser = ["box3d", "rapier"], default_value = "box3d,rapier")]
+    peers: Vec<String>,
+    #[arg(long, default_value_t = 2)]
+    threads: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Runs of each engine on each scene, of which the fastest counts.
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
+    repeats: u32,
+}
+
+fn scene(text: &str) -> std::result::Result<(Kind, usize), String> {
+    let (name, count) = text.split_once(':').unwrap_or((text, "10000"));
+    Ok((Kind::from_str(name, true)?, count.parse().map_err(|error| format!("the count: {error}"))?))
+}
+
+/// Builds a binary of the package in `folder`, and returns its path.
+fn build(folder: &Path, binary: &str, rustflags: &str) -> Result<PathBuf> {
+    let output = Command::new(env!("CARGO"))
+        .args(["build", "--release", "--message-format=json-render-diagnostics", "--bin", binary])
+        .current_dir(folder)
+        .env("RUSTFLAGS", rustflags)
+        .stderr(Stdio::inherit())
+        .output()?;
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
+    let path = messages.flatten().find_map(|message| message["executable"].as_str().map(PathBuf::from));
+    path.ok_or_else(|| format!("{binary} did not build").into())
+}
+
+fn run(binary: &Path, variant: &str, (kind, count): (Kind, usize), options: &Options) -> Result<Figures> {
+    let output = Command::new(binary)
+        .args([kind.to_string(), count.to_string(), format!("--variant={variant}")])
+        .args([format!("--threads={}", options.threads), format!("--seed={}", options.seed)])
+        .stderr(Stdio::inherit())
+        .output()?;
+    serde_json::from_slice(&output.stdout).map_err(|_| format!("{} failed on {kind}", binary.display()).into())
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let here = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut entrants = vec![(build(here, "adapter", "")?, "")];
+    for peer in &options.peers {
+        entrants.push((build(&here.join("../../benches/peers"), peer, "-C target-cpu=native")?, "locked"));
+    }
+
+    println!(
+        "| Scene | ms | p99 | Faster peer, ms | Ratio | Overlap per ball | Worst overlap | Speed | Energy | Escaped |"
+    );
+    println!("{}|", "|---".repeat(10));
+    let mut ratios = Vec::new();
+    for &scene in &options.scenes {
+        let (mut own, mut peers) = (Vec::new(), Vec::new());
+        for _ in 0..options.repeats {
+            for (nth, (binary, variant)) in entrants.iter().enumerate() {
+                if nth == 0 { &mut own } else { &mut peers }.push(run(binary, variant, scene, &options)?);
+            }
+        }
+        let fastest = |runs: Vec<Figures>| runs.into_iter().min_by(|a, b| a.mean_ms.total_cmp(&b.mean_ms));
+        let (own, peer) = fastest(own).zip(fastest(peers)).ok_or("there was no run")?;
+        let both = |digits: usize, of: fn(&Quality) -> f64| {
+            format!("{:.digits$} ({:.digits$})", of(&own.quality), of(&peer.quality))
+        };
+        let quality = [
+            both(2, |quality| quality.overlap_per_ball),
+            both(1, |quality| quality.overlap_max),
+            both(3, |quality| quality.rms_speed),
+            both(3, |quality| quality.energy_ratio),
+            both(0, |quality| quality.escaped as f64),
+        ];
+        let ratio = peer.mean_ms / own.mean_ms;
+        let times = format!("{:.2} | {:.2} | {} {:.2}", own.mean_ms, own.p99_ms, peer.engine, peer.mean_ms);
+        println!("| {} {} | {times} | {ratio:.1} | {} |", scene.0, scene.1, quality.join(" | "));
+        ratios.push(ratio);
+    }
+    let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    println!("\nGeometric mean {mean:.1}, lowest {:.1}.", ratios.iter().copied().fold(f64::INFINITY, f64::min));
+    Ok(())
+}
