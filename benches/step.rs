@@ -1,5 +1,4 @@
 //! Whole steps through `jostle::step`, each of their stages, awkward scenes, and spawning.
-#![expect(missing_docs, reason = "criterion's macros make a public function")]
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use jostle::prelude::*;

@@ -3,6 +3,7 @@
 mod common;
 
 use jostle::prelude::*;
+use jostle_preview::Preview;
 use jostle_scenes::{DT, Engine, Jostle, Kind, Scene};
 use std::time::Duration;
 
@@ -18,6 +19,8 @@ struct Options {
     /// Zero is one for each core
     #[arg(long, default_value_t = 0)]
     threads: usize,
+    #[command(flatten)]
+    output: common::Output,
 }
 
 fn main() -> common::Result {
@@ -25,7 +28,7 @@ fn main() -> common::Result {
     let mut world = Jostle::new(&Scene::new(Kind::Pile, options.count, 1), options.threads, "").world;
 
     let mut totals = StageTimes::default().named();
-    common::run(&mut world, options.frames, DT, |world| {
+    options.output.run(&mut world, Preview::default(), options.frames, DT, |world| {
         let times = world.resource::<StepStats>().times.named();
         totals.iter_mut().zip(times).for_each(|((_, total), (_, time))| *total += time);
     })?;

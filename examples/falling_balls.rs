@@ -4,6 +4,7 @@ mod common;
 
 use jostle::bevy_ecs::prelude::*;
 use jostle::prelude::*;
+use jostle_preview::Preview;
 
 /// Bouncy balls drop into a box that is open at the top.
 #[derive(clap::Parser)]
@@ -38,6 +39,8 @@ struct Options {
     /// Frames in a second
     #[arg(long, default_value_t = 120.0)]
     rate: f32,
+    #[command(flatten)]
+    output: common::Output,
 }
 
 fn main() -> common::Result {
@@ -55,5 +58,11 @@ fn main() -> common::Result {
     world.spawn((Emitter::every_frames(options.every).with_spread(spread).with(ball), start));
     world.spawn_batch(vec![(Particle, start, ball); options.at_once]);
 
-    common::run(&mut world, options.frames, 1.0 / options.rate, |_| {})
+    options.output.or("falling_balls.gif").run(
+        &mut world,
+        Preview::default(),
+        options.frames,
+        1.0 / options.rate,
+        |_| {},
+    )
 }

@@ -1,36 +1,79 @@
-//! What the examples share: running a world with a progress bar, and summing up.
+//! What the examples share: options, a progress bar, recording and a summary.
+#![allow(dead_code, reason = "each example uses its own part")]
 
 use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 use jostle::bevy_ecs::prelude::*;
 use jostle::prelude::*;
+use jostle_preview::{Preview, Recorder};
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// The result of an example's `main`.
 pub type Result<T = ()> = anyhow::Result<T>;
 
-/// Takes `frames` steps of `dt` seconds, calling `after_step` after each, and prints a summary.
-pub fn run(world: &mut World, frames: u32, dt: f32, mut after_step: impl FnMut(&mut World)) -> Result {
-    let bar = ProgressBar::new(frames.into()).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?);
-    let mut total = Duration::ZERO;
-    for _ in (0..frames).progress_with(bar) {
-        jostle::step(world, dt);
-        let stats = world.resource::<StepStats>();
-        if let Some(refusal) = stats.refusal {
-            return Err(refusal.into());
-        }
-        anyhow::ensure!(stats.left_out == 0, "these options give numbers that cannot be simulated");
-        total += stats.total;
-        after_step(world);
-    }
-    let fastest = world.query::<&Velocity>().iter(world).map(|velocity| velocity.length()).fold(0.0, f32::max);
-    let (particles, each) = (world.resource::<StepStats>().particles, total / frames.max(1));
-    println!("{:.1} s simulated in {frames} steps of {each:.2?} each.", frames as f32 * dt);
-    println!("{particles} particles at the end, the fastest at {fastest:.2} m/s.");
-    Ok(())
-}
-
 /// Reads the command line, and sends Jostle's warnings to the terminal.
 pub fn options<Options: clap::Parser>() -> Options {
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
     Options::parse()
+}
+
+#[derive(clap::Args)]
+pub struct Output {
+    /// Draw to a file: NAME.gif for the run, NAME.png for the last frame, NAME_###.png for every frame
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Of the picture, in pixels
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "960x540", value_parser = size)]
+    size: (u32, u32),
+}
+
+fn size(text: &str) -> Result<(u32, u32)> {
+    let (width, height) = text.split_once(['x', 'X', '×']).ok_or_else(|| anyhow::anyhow!("write it like 960x540"))?;
+    Ok((width.trim().parse()?, height.trim().parse()?))
+}
+
+impl Output {
+    /// Draws to `path` if no file was asked for.
+    pub fn or(self, path: &str) -> Self {
+        Self { out: self.out.or(Some(path.into())), ..self }
+    }
+
+    /// Takes `frames` steps of `dt` seconds, calling `after_step` after each, and prints a summary.
+    pub fn run(
+        self,
+        world: &mut World,
+        preview: Preview,
+        frames: u32,
+        dt: f32,
+        mut after_step: impl FnMut(&mut World),
+    ) -> Result {
+        let preview = preview.with_size(self.size.0, self.size.1);
+        let mut recorder = self.out.as_ref().map(|path| Recorder::new(path, preview)).transpose()?;
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?;
+        let (mut total, mut particles) = (Duration::ZERO, 0);
+        for _ in (0..frames).progress_with(ProgressBar::new(frames.into()).with_style(style)) {
+            jostle::step(world, dt);
+            let stats = world.resource::<StepStats>();
+            if let Some(refusal) = stats.refusal {
+                return Err(refusal.into());
+            }
+            anyhow::ensure!(stats.left_out == 0, "these options give numbers that cannot be simulated");
+            (total, particles) = (total + stats.total, stats.particles);
+            after_step(world);
+            recorder.as_mut().map(|recorder| recorder.capture(world, dt)).transpose()?;
+        }
+
+        let fastest = world.query::<&Velocity>().iter(world).map(|velocity| velocity.length()).fold(0.0, f32::max);
+        println!("{:.1} s simulated in {frames} steps of {:.2?} each.", frames as f32 * dt, total / frames.max(1));
+        println!("{particles} particles at the end, the fastest at {fastest:.2} m/s.");
+        if let Some((recorder, path)) = recorder.zip(self.out) {
+            let count = recorder.finish(world)?;
+            println!(
+                "Drew {count} frame{} to {}",
+                if count == 1 { "" } else { "s" },
+                std::path::absolute(path)?.display()
+            );
+        }
+        Ok(())
+    }
 }

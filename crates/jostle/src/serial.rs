@@ -12,6 +12,13 @@ use bevy_ecs::world::DeferredWorld;
 #[component(summary_tick, clone_behavior = Ignore, on_add = assign)]
 pub struct Serial(u64);
 
+impl Serial {
+    /// The number, counting from 1.
+    pub fn get(self) -> u64 {
+        self.0
+    }
+}
+
 /// The last serial that was given out.
 #[derive(Resource, Clone, Copy, Default)]
 pub(crate) struct LastSerial(u64);

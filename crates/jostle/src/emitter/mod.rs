@@ -7,6 +7,8 @@ use bevy_ecs::prelude::*;
 use glam::Vec3;
 use std::sync::Arc;
 
+type Attach = Arc<dyn Fn(&mut EntityWorldMut) + Send + Sync>;
+
 /// Spawns particles at its entity's [`Position`]. They are not its children.
 #[derive(Component, Clone)]
 #[require(Position, Serial)]
@@ -16,7 +18,7 @@ pub struct Emitter {
     velocity: Vec3,
     spread: Vec3,
     lifetime: Option<f32>,
-    extras: Vec<Arc<dyn Fn(&mut EntityWorldMut) + Send + Sync>>,
+    extras: Vec<Attach>,
     random: Random,
     steps: u64,
 }

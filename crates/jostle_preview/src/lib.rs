@@ -1,0 +1,29 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod camera;
+mod color;
+mod error;
+mod framing;
+mod light;
+mod material;
+mod mesh;
+mod preview;
+mod raster;
+mod record;
+mod scene;
+mod shade;
+mod texture;
+
+pub use bevy_transform::components::Transform;
+pub use camera::{Camera, Viewport};
+pub use color::Color;
+pub use error::Error;
+pub use image::RgbImage;
+pub use light::Light;
+pub use material::{Mapping, Material, Shading};
+pub use mesh::Mesh;
+pub use preview::{MAX_SIDE, Preview};
+pub use record::Recorder;
+pub use scene::{Lines, Model};
+pub use texture::Texture;
