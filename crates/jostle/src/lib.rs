@@ -2,15 +2,27 @@
 #![forbid(unsafe_code)]
 
 mod bounds;
+mod contact;
 mod emitter;
-mod engine;
 mod fault;
+mod force;
+mod layers;
 mod lifetime;
 pub mod limits;
+mod packed;
 mod particle;
+#[cfg(feature = "plugin")]
+mod plugin;
 mod random;
+#[cfg(feature = "reflect")]
+mod reflect;
 mod schedule;
 mod serial;
+mod settings;
+mod snapshot;
+#[cfg(feature = "queries")]
+mod spatial;
+mod state;
 mod stats;
 mod step;
 mod substep;
@@ -24,17 +36,30 @@ pub use {bevy_ecs, glam};
 /// Everything that a game uses, with glam's `Vec3` and `Quat`.
 pub mod prelude {
     pub use crate::bounds::Bounds;
-    pub use crate::emitter::Emitter;
-    pub use crate::lifetime::Lifetime;
+    pub use crate::contact::{ContactEnded, ContactStarted, ReportContacts, Touching};
+    pub use crate::emitter::{Effect, EmittedBy, Emitter, EmitterShape, Timing};
+    pub use crate::force::{Falloff, Force, ForceKind, Region};
+    pub use crate::layers::Layers;
+    pub use crate::lifetime::{Lifetime, LifetimeEnded};
+    pub use crate::packed::PackedParticles;
     pub use crate::particle::{
-        Acceleration, Damping, Gravity, GravityScale, Mass, Particle, Pinned, Position, Radius, Velocity,
+        Acceleration, Damping, GravityScale, Mass, Particle, Pinned, Position, Radius, Rotation, Velocity,
     };
+    #[cfg(feature = "plugin")]
+    pub use crate::plugin::{JostlePlugin, JostleSystems};
     pub use crate::schedule::{StepSchedule, StepSystems, SubstepSchedule, SubstepSystems};
     pub use crate::serial::Serial;
+    pub use crate::settings::{AllowSleep, Gravity, Planar, Substeps};
+    pub use crate::snapshot::Snapshot;
+    #[cfg(feature = "queries")]
+    pub use crate::spatial::{Neighbor, RayHit, SpatialIndex, SpatialQuery};
+    pub use crate::state::SimulationState;
     pub use crate::stats::{StageTimes, StepStats};
-    pub use crate::step::{Refusal, StepTime, Substeps};
+    pub use crate::step::{Refusal, StepTime};
     pub use crate::substep::{ParticleMut, SubstepParticles};
     pub use crate::surface::{Friction, Restitution};
     pub use crate::threads::Threads;
+    #[cfg(feature = "serde")]
+    pub use crate::{emitter::EffectError, snapshot::SnapshotError};
     pub use glam::{Quat, Vec3};
 }

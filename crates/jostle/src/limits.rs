@@ -5,3 +5,9 @@ pub use jostle_core::limits::*;
 
 /// The most threads that a step uses. A larger [`Threads`](crate::Threads) counts as this.
 pub const MAX_THREADS: usize = 256;
+
+/// The most particles that an emitter gives in a second, or in a burst.
+pub const MAX_BIRTHS: u32 = 4_000_000;
+
+/// The largest number in a [`Force`](crate::Force), in that number's own unit.
+pub const MAX_FORCE: f32 = 1e9;

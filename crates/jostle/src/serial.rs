@@ -1,14 +1,19 @@
 //! Serials: the order in which things were given their roles.
 
+use crate::SimulationState;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+#[cfg(feature = "reflect")]
+use bevy_reflect::std_traits::ReflectDefault;
 
-/// An entity's place in the order in which particles, bounds and emitters were added.
+/// An entity's place in the order in which particles, bounds, emitters and forces were added.
 ///
 /// Jostle adds it. Wherever an order matters it follows the serials, so results do not depend on entity ids or on
 /// which other components an entity has.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick, clone_behavior = Ignore, on_add = assign)]
 pub struct Serial(u64);
 
@@ -19,16 +24,12 @@ impl Serial {
     }
 }
 
-/// The last serial that was given out.
-#[derive(Resource, Clone, Copy, Default)]
-pub(crate) struct LastSerial(u64);
-
 fn assign(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     if world.get::<Serial>(entity) == Some(&Serial::default())
-        && let Some(mut last) = world.get_resource_mut::<LastSerial>()
+        && let Some(mut state) = world.get_resource_mut::<SimulationState>()
     {
-        last.0 += 1;
-        let serial = Serial(last.0);
+        state.last_serial += 1;
+        let serial = Serial(state.last_serial);
         *world.get_mut::<Serial>(entity).expect("it was just read") = serial;
     }
 }
@@ -39,6 +40,6 @@ pub(crate) fn register(world: &mut World) {
     let mut early: Vec<_> = query.iter_mut(world).collect();
     early.sort_by_key(|(entity, _)| entity.index_u32());
     early.iter_mut().zip(1..).for_each(|((_, serial), number)| serial.0 = number);
-    let last = LastSerial(early.len() as u64);
-    world.insert_resource(last);
+    let last = early.len() as u64;
+    world.resource_mut::<SimulationState>().last_serial = last;
 }

@@ -1,6 +1,6 @@
 //! What the last step did, and how long it took.
 
-use crate::engine::Engine;
+use crate::state::SimulationState;
 use crate::{Refusal, StepSystems, schedule};
 use bevy_ecs::prelude::*;
 use std::fmt;
@@ -12,6 +12,8 @@ use std::time::Duration;
 pub struct StepStats {
     /// Particles that took part.
     pub particles: usize,
+    /// Those of them that are asleep.
+    pub sleeping: usize,
     /// Entities that were left out for their bad numbers. A warning has named each.
     pub left_out: usize,
     /// Pairs of particles that touch, or are near enough to be listed.
@@ -87,10 +89,11 @@ pub(crate) fn register(world: &mut World) {
     schedule::add_to_step(world, count.in_set(StepSystems::Report));
 }
 
-fn count(engine: Res<Engine>, mut stats: ResMut<StepStats>) {
+pub(crate) fn count(state: Res<SimulationState>, mut stats: ResMut<StepStats>) {
     timed!("Report", stats.times.report, {
-        let counts = engine.solver.counts();
-        (stats.particles, stats.left_out) = (engine.solver.len(), engine.faults.len());
+        let counts = state.solver.counts();
+        stats.sleeping = state.solver.sleeping();
+        (stats.particles, stats.left_out) = (state.solver.len(), state.faults.len());
         (stats.pairs, stats.listings) = (counts.pairs, counts.listings);
         (stats.tested, stats.swept) = (counts.tested, counts.swept);
     });

@@ -1,33 +1,21 @@
 //! Setting a world up, and stepping it.
 
-use crate::engine::Engine;
 use crate::limits::{MAX_ACCELERATION, MAX_STEP, MAX_SUBSTEPS, MIN_STEP};
-use crate::{Gravity, StepSchedule, StepStats};
-use crate::{bounds, emitter, lifetime, particle, schedule, serial, stats, substep, threads};
+use crate::state::SimulationState;
+use crate::{AllowSleep, Gravity, Planar, StepSchedule, StepStats, Substeps, Threads};
+use crate::{bounds, contact, emitter, force, lifetime, packed, particle, schedule, serial, stats, substep};
 use bevy_ecs::message::message_update_system;
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
-use derive_more::{Deref, DerefMut};
 use glam::Vec3;
 use std::mem::discriminant;
-
-/// How many substeps each step takes, from 1 to [`MAX_SUBSTEPS`]. Default 8.
-///
-/// Time grows in proportion, and overlap under load falls with the square.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Deref, DerefMut)]
-pub struct Substeps(pub u32);
-
-impl Default for Substeps {
-    fn default() -> Self {
-        Self(8)
-    }
-}
 
 /// The length of the step that is running, for systems inside it.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
 pub struct StepTime {
     dt: f32,
     substeps: u32,
+    pub(crate) planar: bool,
 }
 
 impl StepTime {
@@ -72,25 +60,42 @@ struct Bare;
 /// Sets up a bare world for [`step`]. Settings and particles that are already there are kept, and a second call
 /// does nothing.
 pub fn init(world: &mut World) {
-    if !world.contains_resource::<Engine>() {
+    if !world.contains_resource::<StepTime>() {
         world.insert_resource(Bare);
         register(world);
     }
 }
 
+/// Sets up a world whose app ages the messages and trackers.
+#[cfg(feature = "plugin")]
+pub(crate) fn init_for_app(world: &mut World) {
+    init(world);
+    world.remove_resource::<Bare>();
+}
+
 fn register(world: &mut World) {
-    world.init_resource::<Engine>();
+    world.init_resource::<SimulationState>();
+    world.init_resource::<Gravity>();
     world.init_resource::<Substeps>();
+    world.init_resource::<AllowSleep>();
+    world.init_resource::<Threads>();
     world.init_resource::<StepTime>();
     schedule::register(world);
     serial::register(world);
-    threads::register(world);
+
     lifetime::register(world);
     emitter::register(world);
+    force::register(world);
     bounds::register(world);
     particle::register(world);
     substep::register(world);
     stats::register(world);
+    contact::register(world);
+    packed::register(world);
+    #[cfg(feature = "queries")]
+    crate::spatial::register(world);
+    #[cfg(feature = "reflect")]
+    crate::reflect::register(world);
 }
 
 /// Advances the world by `dt` seconds, calling [`init`] first if need be.
@@ -134,6 +139,6 @@ fn admit(world: &mut World, dt: f32) -> Result<StepTime, Refusal> {
     } else if !particle::columns_are_readable(world) {
         Err(Refusal::SparseDisabling)
     } else {
-        Ok(StepTime { dt, substeps })
+        Ok(StepTime { dt, substeps, planar: world.contains_resource::<Planar>() })
     }
 }

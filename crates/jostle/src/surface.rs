@@ -3,6 +3,8 @@
 use crate::fault::{Fault, require};
 use crate::limits::MAX_COEFFICIENT;
 use bevy_ecs::prelude::*;
+#[cfg(feature = "reflect")]
+use bevy_reflect::std_traits::ReflectDefault;
 use derive_more::{Deref, DerefMut};
 use jostle_core::Surface;
 
@@ -11,11 +13,15 @@ use jostle_core::Surface;
 /// A contact uses the larger of its two. A bounce that would rise less than a fiftieth of the radius against
 /// gravity does not happen, so bouncy piles come to rest.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick, on_remove = crate::particle::reread)]
 pub struct Restitution(pub f32);
 
 /// Coulomb's coefficient of friction. Default 0.5. A contact uses the geometric mean of its two.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick, on_remove = crate::particle::reread)]
 pub struct Friction(pub f32);
 

@@ -1,16 +1,24 @@
 //! The packed arrays that the stages work on.
 
 use crate::buffer::Snug;
-use crate::simd::Row;
+use crate::simd::*;
 use crate::workers::Split;
-use crate::{Filter, Key, Particle, integrate};
+use crate::{Filter, Key, Particle};
 use glam::Vec3;
 
 /// Who a row belongs to, and what it may meet.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Badge {
     pub key: Key,
+    /// Counts births, so it does not depend on the caller's keys.
+    pub id: u32,
     pub filter: Filter,
+    pub reports: bool,
+    /// Whether the row only stands in for a sleeper.
+    pub stand_in: bool,
+    /// For how many reviews it has been quiet.
+    pub quiet: u8,
 }
 
 impl Badge {
@@ -20,6 +28,28 @@ impl Badge {
     pub fn is_gone(self) -> bool {
         self.key == Self::GONE
     }
+
+    /// Whether a particle lives in this row.
+    pub fn is_resident(self) -> bool {
+        !self.is_gone() && !self.stand_in
+    }
+}
+
+/// The lanes whose badges pass a test. Lanes past the end repeat the last.
+#[inline(always)]
+pub(crate) fn lanes_where<S: Simd>(simd: S, badges: &[Badge], test: impl Fn(&Badge) -> bool) -> Mask<S> {
+    let bit = |lane: usize| u64::from(test(&badges[lane.min(badges.len() - 1)])) << lane;
+    Mask::from_bitmask(simd, (0..LANES).map(bit).sum())
+}
+
+/// How much overwriting a particle changed it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Change {
+    None,
+    /// Only its velocity or what drives it.
+    Motion,
+    /// Something that its contacts were listed by.
+    Shape,
 }
 
 /// A set of particles, as parallel arrays.
@@ -27,6 +57,7 @@ impl Badge {
 /// A position is `anchor + offset`. Substeps move only the offset, which stays small and therefore precise, and
 /// contacts keep the difference of their anchors. So physics is as exact kilometres from the origin as at it.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Arrays {
     /// The position when pairs were last listed, and the radius with its share of the skin.
     pub anchor: Vec<Row>,
@@ -34,7 +65,8 @@ pub(crate) struct Arrays {
     pub offset: Vec<Row>,
     /// The velocity, and the inverse mass.
     pub motion: Vec<Row>,
-    /// The velocity without this substep's lasting contacts, and the [gain](integrate::gain).
+    /// The velocity without this substep's lasting contacts, and an odometer: how far the particle has moved
+    /// since it last woke the sleepers around it. Loners use neither.
     ///
     /// `motion − unaided` is the sum of those contacts' impulses, which warm-starts the next substep without a pass
     /// over the contacts. Whatever should act only once must be added to both.
@@ -62,12 +94,28 @@ impl Arrays {
             .chain(steady)
     }
 
-    /// Adds a particle at rest at the origin, and returns its index.
-    pub fn push(&mut self, key: Key) -> usize {
+    /// The index and the badge of each particle that lives here.
+    pub fn residents(&self) -> impl Iterator<Item = (usize, Badge)> {
+        self.badges.iter().copied().enumerate().filter(|(_, badge)| badge.is_resident())
+    }
+
+    /// Overwrites a row with a particle of another set, without its warm start or this substep's forces.
+    pub fn copy(&mut self, index: usize, from: &Self, source: usize) {
+        (self.anchor[index], self.offset[index]) = (from.anchor[source], from.offset[source]);
+        (self.motion[index], self.surface[index]) = (from.motion[source], from.surface[source]);
+        self.unaided[index] = Row::new(from.motion[source].xyz(), from.unaided[source].w());
+        self.drive[index] = *from.steady.get(source).unwrap_or(&from.drive[source]);
+        if let Some(steady) = self.steady.get_mut(index) {
+            *steady = self.drive[index];
+        }
+        self.badges[index] = from.badges[source];
+    }
+
+    /// Adds a blank row, and returns its index.
+    pub fn push(&mut self) -> usize {
         let index = self.len();
         self.rows_mut().for_each(|rows| rows.fit(index + 1));
         self.badges.fit(index + 1);
-        self.badges[index].key = key;
         index
     }
 
@@ -83,39 +131,50 @@ impl Arrays {
         self.anchor[index].xyz() + self.offset[index].xyz()
     }
 
-    /// Overwrites a particle, and returns whether that outdates the list of pairs. Values that are already there
-    /// change nothing, so a position that is written back keeps its rounding remainder.
-    pub fn write(&mut self, index: usize, particle: &Particle, h: f32) -> bool {
-        let moved = self.position(index) != particle.position;
-        if moved {
-            self.anchor[index].set_xyz(particle.position);
-            self.offset[index].set_xyz(Vec3::ZERO);
-        }
+    /// Overwrites a particle. Values that are already there change nothing, so a position that is written back
+    /// keeps its rounding remainder.
+    pub fn write(&mut self, index: usize, particle: &Particle) -> Change {
+        let mut change = Change::None;
         let velocity = self.motion[index].xyz();
         if velocity != particle.velocity {
             let warm_start = velocity - self.unaided[index].xyz();
             self.unaided[index].set_xyz(particle.velocity - warm_start);
             self.motion[index].set_xyz(particle.velocity);
+            change = Change::Motion;
         }
         let drive = Row::new(particle.acceleration, particle.damping);
-        match self.steady.get_mut(index) {
-            Some(steady) if *steady == drive => {}
-            Some(steady) => (*steady, self.drive[index]) = (drive, drive),
-            None => self.drive[index] = drive,
+        if *self.steady.get(index).unwrap_or(&self.drive[index]) != drive {
+            self.drive[index] = drive;
+            if let Some(steady) = self.steady.get_mut(index) {
+                *steady = drive;
+            }
+            change = Change::Motion;
         }
-        self.unaided[index].set_w(integrate::gain(particle.damping, h));
+        if self.position(index) != particle.position {
+            self.anchor[index].set_xyz(particle.position);
+            self.offset[index].set_xyz(Vec3::ZERO);
+            change = Change::Shape;
+        }
 
-        let listed_pull = self.surface[index].xyz().z;
-        let surface = Vec3::new(particle.surface.friction.sqrt(), particle.surface.restitution, listed_pull);
-        let surface = Row::new(surface, particle.radius);
-        let changed = self.surface[index] != surface
-            || self.motion[index].w() != particle.inverse_mass
-            || self.badges[index].filter != particle.filter;
-        self.surface[index] = surface;
-        self.offset[index].set_w(particle.radius);
-        self.motion[index].set_w(particle.inverse_mass);
-        self.badges[index].filter = particle.filter;
-        moved || changed
+        // Bounces and sleep go by the pull that pairs were listed with, so a pull that is much changed needs a list.
+        let (listed_pull, pull) = (self.surface[index].xyz().z, particle.acceleration.length());
+        let pull = if change != Change::None && !(0.5 * listed_pull..=2.0 * listed_pull).contains(&pull) {
+            pull
+        } else {
+            listed_pull
+        };
+        let surface =
+            Row::new(Vec3::new(particle.surface.friction.sqrt(), particle.surface.restitution, pull), particle.radius);
+        let badge = &mut self.badges[index];
+        if (self.surface[index], self.motion[index].w(), badge.filter, badge.reports)
+            != (surface, particle.inverse_mass, particle.filter, particle.reports)
+        {
+            (self.surface[index], badge.filter, badge.reports) = (surface, particle.filter, particle.reports);
+            self.offset[index].set_w(particle.radius);
+            self.motion[index].set_w(particle.inverse_mass);
+            change = Change::Shape;
+        }
+        change
     }
 
     /// Changes a velocity once, leaving the warm start as it is.
@@ -126,10 +185,15 @@ impl Arrays {
 
     /// Adds to an acceleration until [`Self::forget_forces`].
     pub fn add_force(&mut self, index: usize, acceleration: Vec3) {
+        self.remember_steady();
+        self.drive[index].add_xyz(acceleration);
+    }
+
+    /// Makes whatever is now added to `drive` last until [`Self::forget_forces`].
+    pub fn remember_steady(&mut self) {
         if self.steady.is_empty() {
             self.steady.extend_from_slice(&self.drive);
         }
-        self.drive[index].add_xyz(acceleration);
     }
 
     pub fn forget_forces(&mut self) {
@@ -146,8 +210,8 @@ impl Arrays {
             motion: &mut self.motion,
             unaided: &mut self.unaided,
             surface: &mut self.surface,
-            drive: &self.drive,
-            badges: &self.badges,
+            drive: &mut self.drive,
+            badges: &mut self.badges,
         }
     }
 }
@@ -159,8 +223,8 @@ pub(crate) struct Window<'a> {
     pub motion: &'a mut [Row],
     pub unaided: &'a mut [Row],
     pub surface: &'a mut [Row],
-    pub drive: &'a [Row],
-    pub badges: &'a [Badge],
+    pub drive: &'a mut [Row],
+    pub badges: &'a mut [Badge],
 }
 
 impl Window<'_> {
@@ -177,15 +241,15 @@ impl Window<'_> {
     /// The first index of each block of eight.
     #[inline(always)]
     pub fn blocks(&self) -> impl Iterator<Item = usize> + use<> {
-        (0..self.len().div_ceil(crate::simd::LANES)).map(|block| block * crate::simd::LANES)
+        (0..self.len().div_ceil(LANES)).map(|block| block * LANES)
     }
 }
 
 impl Split for Window<'_> {
     fn split(self, at: usize) -> (Self, Self) {
-        let (low, high) = [self.anchor, self.offset, self.motion, self.unaided, self.surface].split(at);
-        let (low_cold, high_cold) = (self.drive, self.badges).split(at);
-        let window = |[anchor, offset, motion, unaided, surface]: [_; 5], (drive, badges)| Self {
+        let rows = [self.anchor, self.offset, self.motion, self.unaided, self.surface, self.drive];
+        let (low, high) = (rows, self.badges).split(at);
+        let window = |([anchor, offset, motion, unaided, surface, drive], badges): ([_; 6], _)| Self {
             anchor,
             offset,
             motion,
@@ -194,6 +258,6 @@ impl Split for Window<'_> {
             drive,
             badges,
         };
-        (window(low, low_cold), window(high, high_cold))
+        (window(low), window(high))
     }
 }

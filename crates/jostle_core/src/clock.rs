@@ -1,8 +1,24 @@
 //! Where the solver is within a step.
 
+/// The settings of one step. The numbers must be within [`limits`](crate::limits).
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Step {
+    /// Its length, in seconds.
+    pub dt: f32,
+    /// The number of equal parts that it is taken in.
+    pub substeps: u32,
+    /// Whether particles may sleep.
+    pub sleep: bool,
+    /// Whether everything lies in the plane Z = 0, and must stay there.
+    pub planar: bool,
+}
+
 /// The length of a substep, and how many remain.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Clock {
+    pub step: Step,
     /// The length of a substep, in seconds.
     pub h: f32,
     /// Substeps in a second.
@@ -14,8 +30,8 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    pub fn new(dt: f32, substeps: u32) -> Self {
-        let h = dt / substeps as f32;
-        Self { h, rate: 1.0 / h, remaining: substeps, integrated: false }
+    pub fn new(step: Step) -> Self {
+        let h = step.dt / step.substeps as f32;
+        Self { step, h, rate: 1.0 / h, remaining: step.substeps, integrated: false }
     }
 }

@@ -9,6 +9,8 @@ mod broad_phase;
 mod buffer;
 mod clock;
 mod contact;
+mod editing;
+mod field;
 mod handle;
 mod index;
 mod integrate;
@@ -16,7 +18,9 @@ pub mod limits;
 mod loners;
 mod narrow_phase;
 mod particle;
+mod report;
 mod simd;
+mod sleep;
 mod solver;
 mod store;
 #[cfg(test)]
@@ -25,8 +29,15 @@ mod tiles;
 mod walls;
 mod workers;
 
+pub use clock::Step;
+pub use field::{Field, Law};
 pub use handle::ParticleMut;
 pub use particle::{Filter, Key, Particle, Surface};
+pub use report::{Contact, Party};
 pub use solver::{Counts, Solver};
 pub use walls::Enclosure;
 pub use workers::Workers;
+
+/// Names the layout of a serialised [`Solver`]. Raise it with any change to a field of the state.
+#[cfg(feature = "serde")]
+pub const STATE_LAYOUT: u32 = 1;

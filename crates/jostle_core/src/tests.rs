@@ -9,7 +9,7 @@ use glam::Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
 
-const DT: f32 = 1.0 / 60.0;
+const STEP: Step = Step { dt: 1.0 / 60.0, substeps: 8, sleep: true, planar: false };
 
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -40,6 +40,7 @@ fn cloud(seed: u8, count: u32, shape: Vec3, speed: f32) -> Solver {
             damping: 0.1 * lightness,
             surface: Surface { restitution: random.random_range(0.0..1.0), friction: 0.4 },
             filter: Filter { memberships: layer as u32, filters: 1 },
+            reports: false,
         };
         solver.insert(Key(key), &particle);
     }
@@ -47,7 +48,7 @@ fn cloud(seed: u8, count: u32, shape: Vec3, speed: f32) -> Solver {
 }
 
 fn step(solver: &mut Solver, workers: Workers) {
-    solver.begin_step(DT, 8);
+    solver.begin_step(STEP);
     for _ in 0..8 {
         solver.integrate(workers);
         solver.broad_phase(workers);
@@ -55,6 +56,7 @@ fn step(solver: &mut Solver, workers: Workers) {
         solver.walls(workers);
         solver.advance(workers);
     }
+    solver.end_step(workers);
 }
 
 proptest! {
@@ -68,7 +70,7 @@ proptest! {
         speed in prop_oneof![Just(0.0f32), Just(3.0), Just(40.0)],
     ) {
         let mut solver = cloud(seed, count, shape.into(), speed);
-        solver.begin_step(DT, 8);
+        solver.begin_step(STEP);
         solver.integrate(Workers::default());
         solver.broad_phase(Workers::default());
 
@@ -127,7 +129,7 @@ fn neither_the_simd_level_nor_cloning_changes_a_bit() {
         let mut solver = cloud(7, COUNT, Vec3::ONE, 6.0);
         let (min, max) = (Vec3::splat(-2.0), Vec3::new(2.0, f32::INFINITY, 2.0));
         let surface = Surface { restitution: 0.2, friction: 0.5 };
-        solver.set_enclosures([Enclosure { min, max, surface, filter: Filter::default() }].into_iter());
+        solver.set_enclosures([Enclosure { min, max, surface, filter: Filter::default(), reports: false }].into_iter());
         for _ in 0..30 {
             step(&mut solver, Workers { simd, parallel: false });
             if clones {

@@ -4,6 +4,7 @@ use crate::arrays::Window;
 use crate::buffer::Scratch;
 use crate::index::{Hits, Sphere};
 use crate::narrow_phase::{Batches, Colours, GroupBatches};
+use crate::report::{Log, Watch};
 use crate::walls::WallBatch;
 use crate::workers::{Split, Workers};
 use std::ops::Range;
@@ -13,6 +14,7 @@ const SMALLEST_TILE: usize = 1000;
 
 /// Where the sorted particles are cut into tiles. The cuts follow from the particles alone, never from the threads.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Tiling {
     len: usize,
     size: usize,
@@ -101,6 +103,7 @@ impl Tiling {
 
 /// A run of sorted particles. It owns each contact whose lower index lies in it.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Tile {
     /// For each particle, where its partners start in `partners`; then the end of the last one's.
     pub starts: Vec<u32>,
@@ -110,7 +113,20 @@ pub(crate) struct Tile {
     pub walls: Vec<WallBatch>,
     /// Particles that the sweep must follow in this substep, since the list does not cover them. May repeat.
     pub strays: Vec<u32>,
+    /// The listed contacts that are reported.
+    pub watches: Vec<Watch>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub scratch: Scratch<TileScratch>,
+}
+
+/// Where a kernel leaves what it finds in a window.
+pub(crate) struct Findings<'a> {
+    /// The window's first particle.
+    pub base: usize,
+    /// Gets the particles that only the sweep can stop.
+    pub strays: &'a mut Vec<u32>,
+    /// Gets the impacts that are reported.
+    pub log: &'a Log,
 }
 
 /// What a tile needs while its pairs are being listed.
@@ -125,7 +141,7 @@ pub(crate) struct TileScratch {
     pub colours: Colours,
     /// For each wall, the particles that can reach it.
     pub near_walls: Vec<Vec<u32>>,
-    /// Whether one of the particles is choosy: immovable, or on layers of its own.
+    /// Whether one of the particles is choosy: immovable, asleep, or on layers of its own.
     pub choosy: bool,
 }
 

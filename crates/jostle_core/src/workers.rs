@@ -101,12 +101,13 @@ impl Workers {
     }
 
     /// Runs two jobs, side by side if there are threads.
-    pub(crate) fn both(self, a: impl FnOnce() + Send, b: impl FnOnce() + Send) {
+    pub fn both(self, a: impl FnOnce() + Send, b: impl FnOnce() + Send) {
+        #[cfg(feature = "threads")]
         if self.parallel {
             rayon::join(a, b);
-        } else {
-            a();
-            b();
+            return;
         }
+        a();
+        b();
     }
 }

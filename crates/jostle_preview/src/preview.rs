@@ -115,19 +115,22 @@ impl Preview {
         let mut scene = Scene::of(world, self.painter.as_deref());
         let framed = *framed.insert(framed.map_or(scene.extent, |framed| framed.grown_towards(scene.extent)));
         let daylight = [
-            Light::directional(Vec3::new(0.55, -1.0, -0.5)).with_color(Color::hex(0xFFF4E2)).with_intensity(0.85),
+            Light::directional(Vec3::new(0.55, -1.0, if scene.planar { -2.0 } else { -0.5 }))
+                .with_color(Color::hex(0xFFF4E2))
+                .with_intensity(0.85),
             Light::directional(Vec3::new(-1.0, -0.3, -0.35)).with_color(Color::hex(0xCFE0FF)).with_intensity(0.22),
         ];
         let lights = self.lights.as_deref().unwrap_or(&daylight);
         // Shadows come first, so that a floor casts none: it has nothing below it.
         let side = (self.width.max(self.height) as usize * 5 / 4).clamp(256, 4096);
-        let main = lights.first().filter(|_| self.shadows);
+        let main = lights.first().filter(|_| self.shadows && !scene.planar);
         let shadows = main.map(|light| Shadows::cast(&scene, light, framed.union(scene.extent), side));
         scene.draw_bounds(framed);
         let setting = Setting { lights, ambient: self.ambient, background: self.background, shadows: shadows.as_ref() };
 
         let mut image = RgbImage::from_pixel(self.width, self.height, self.background.to_srgb().into());
-        let whole = [Viewport { camera: Camera::default(), min: Vec2::ZERO, max: Vec2::ONE }];
+        let camera = if scene.planar { Camera::framing_from(Vec3::Z).orthographic() } else { Camera::default() };
+        let whole = [Viewport { camera, min: Vec2::ZERO, max: Vec2::ONE }];
         for viewport in if self.viewports.is_empty() { &whole } else { &self.viewports[..] } {
             let size = Vec2::new(self.width as f32, self.height as f32);
             let [min, max] = [viewport.min, viewport.max].map(|corner| (corner * size).round().as_uvec2());

@@ -1,4 +1,4 @@
-//! The scenes on Jostle, through its public interface and with its default settings.
+//! The scenes on Jostle, through its public interface and with its default settings and sleeping off.
 
 use crate::{Ball, DT, Engine, Scene};
 use jostle::bevy_ecs::prelude::*;
@@ -22,6 +22,7 @@ impl Engine for Jostle {
         jostle::init(&mut world);
         world.insert_resource(Gravity(Vec3::Y * scene.gravity));
         world.insert_resource(Threads(threads));
+        world.insert_resource(AllowSleep(false));
         let surface = (Friction(scene.friction), Restitution(scene.restitution));
         world.spawn((Bounds::new(scene.min.into(), scene.max.into()), surface));
         let mut engine = Self { world, balls: VecDeque::new(), surface };

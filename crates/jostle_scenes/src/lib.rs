@@ -6,6 +6,8 @@
 #[cfg(feature = "jostle")]
 mod adapter;
 mod awkward;
+#[cfg(feature = "jostle")]
+mod horde;
 mod metrics;
 mod scene;
 mod trial;
@@ -13,6 +15,8 @@ mod trial;
 #[cfg(feature = "jostle")]
 pub use adapter::Jostle;
 pub use awkward::Awkward;
+#[cfg(feature = "jostle")]
+pub use horde::Horde;
 pub use metrics::Quality;
 pub use scene::{Ball, DT, Kind, Paddle, Random, Scene};
 pub use trial::{Engine, Figures, main, play};

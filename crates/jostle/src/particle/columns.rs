@@ -3,11 +3,10 @@
 use crate::fault::{Fault, require, within};
 use crate::limits::*;
 use crate::prelude::*;
-use crate::surface;
+use crate::{settings, surface};
 use bevy_ecs::change_detection::{ContiguousComponentTicksRef, ContiguousRef};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
-use jostle_core::Filter;
 
 /// The density of a particle with no [`Mass`], in kg/m³.
 const DENSITY: f32 = 1000.0;
@@ -15,7 +14,7 @@ const DENSITY: f32 = 1000.0;
 /// Every component that the solver reads.
 #[derive(QueryData)]
 #[query_data(contiguous(mutable))]
-pub(super) struct Parts {
+pub(crate) struct Parts {
     entity: Entity,
     serial: Ref<'static, Serial>,
     position: Ref<'static, Position>,
@@ -27,7 +26,10 @@ pub(super) struct Parts {
     gravity_scale: Option<Ref<'static, GravityScale>>,
     restitution: Option<Ref<'static, Restitution>>,
     friction: Option<Ref<'static, Friction>>,
+    layers: Option<Ref<'static, Layers>>,
     pinned: Has<Pinned>,
+    reports: Has<ReportContacts>,
+    lists: Has<Touching>,
 }
 
 /// The query for all particles.
@@ -47,7 +49,9 @@ pub(super) struct Columns<'w> {
     gravity_scale: &'w [GravityScale],
     restitution: &'w [Restitution],
     friction: &'w [Friction],
+    layers: &'w [Layers],
     pinned: bool,
+    reports: bool,
 }
 
 impl<'w> Columns<'w> {
@@ -75,13 +79,15 @@ impl<'w> Columns<'w> {
             gravity_scale: values(parts.gravity_scale, changed),
             restitution: values(parts.restitution, changed),
             friction: values(parts.friction, changed),
+            layers: values(parts.layers, changed),
             pinned: parts.pinned,
+            reports: parts.reports || parts.lists,
         }
     }
 
     /// The solver's form of one row, if its numbers are sound.
     #[inline]
-    pub fn check(&self, row: usize, gravity: Vec3) -> Result<jostle_core::Particle, Fault> {
+    pub fn check(&self, row: usize, (gravity, planar): (Vec3, bool)) -> Result<jostle_core::Particle, Fault> {
         let (position, velocity) = (self.position[row], self.velocity[row]);
         let (acceleration, radius) = (self.acceleration[row], self.radius[row]);
         let damping = self.damping.get(row).copied().unwrap_or_default();
@@ -94,28 +100,27 @@ impl<'w> Columns<'w> {
         require((0.0..=f32::MAX).contains(&damping.0), &damping, "finite and not negative")?;
 
         let radius = if radius.0 < MIN_RADIUS { 0.0 } else { radius.0 };
-        let mass = self.mass.get(row).copied().unwrap_or_else(|| natural_mass(radius));
+        let mass = self.mass.get(row).copied().unwrap_or_else(|| natural_mass(radius, planar));
         require((MIN_MASS..=MAX_MASS).contains(&mass.0), &mass, "from 1e-30 to 1e30 kg")?;
+        let axes = settings::axes(planar);
         let inert = jostle_core::Particle {
-            position: position.0,
-            velocity: velocity.0,
+            position: position.0 * axes,
+            velocity: velocity.0 * axes,
             radius,
             surface: surface::check(self.restitution.get(row), self.friction.get(row))?,
-            filter: Filter::default(),
+            filter: Layers::filter(self.layers.get(row)),
+            reports: self.reports,
             ..Default::default()
         };
         if self.pinned {
             return Ok(inert);
         }
-        let (acceleration, damping) = (gravity * scale.0 + acceleration.0, damping.min(MAX_COEFFICIENT));
+        let (acceleration, damping) = ((gravity * scale.0 + acceleration.0) * axes, damping.min(MAX_COEFFICIENT));
         Ok(jostle_core::Particle { acceleration, damping, inverse_mass: 1.0 / mass.0, ..inert })
     }
 }
 
-fn natural_mass(radius: f32) -> Mass {
-    if radius == 0.0 {
-        Mass::default()
-    } else {
-        Mass(4.0 / 3.0 * std::f32::consts::PI * DENSITY * radius * radius * radius)
-    }
+fn natural_mass(radius: f32, planar: bool) -> Mass {
+    let thickness = if planar { 1.0 } else { 4.0 / 3.0 * radius };
+    if radius == 0.0 { Mass::default() } else { Mass(std::f32::consts::PI * DENSITY * radius * radius * thickness) }
 }

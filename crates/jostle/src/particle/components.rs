@@ -2,37 +2,82 @@
 
 use super::{depart, reread};
 use crate::Serial;
+use crate::fault::{Fault, require};
 use bevy_ecs::prelude::*;
+#[cfg(feature = "reflect")]
+use bevy_reflect::std_traits::ReflectDefault;
 use derive_more::{Deref, DerefMut};
-use glam::Vec3;
+use glam::{Mat3, Quat, Vec3};
 
 /// Makes an entity a particle: a sphere that falls, and pushes other particles.
 ///
 /// It also takes [`Mass`], [`Damping`], [`GravityScale`], [`Pinned`], [`Restitution`](crate::Restitution),
-/// [`Friction`](crate::Friction) and [`Lifetime`](crate::Lifetime). Any of its components may be written, inserted
+/// [`Friction`](crate::Friction), [`Layers`](crate::Layers) and [`Lifetime`](crate::Lifetime). Any of its components may be written, inserted
 /// or removed between steps. While one of its numbers is bad it is left out of the step, untouched.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(on_add = reread, on_remove = depart)]
 #[require(Position, Velocity, Acceleration, Radius, Serial)]
 pub struct Particle;
 
 /// The centre in world space, in metres. Writing it places a particle, and gives it no speed.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick)]
 pub struct Position(pub Vec3);
 
+/// The orientation in world space of an emitter or a force.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Rotation(pub Quat);
+
+impl Rotation {
+    /// For a [`Planar`](crate::Planar) world: anticlockwise about Z, in radians.
+    pub fn radians(angle: f32) -> Self {
+        Self(Quat::from_xyzw(0.0, 0.0, libm::sinf(0.5 * angle), libm::cosf(0.5 * angle)))
+    }
+
+    /// As a matrix, if it is sound. It goes through plain numbers, since `Quat`'s own arithmetic varies by processor.
+    pub(crate) fn check(&self) -> Result<Mat3, Fault> {
+        let length = self.to_array().iter().map(|part| part * part).sum::<f32>().sqrt();
+        require(length.is_normal(), self, "finite and not zero")?;
+        Ok(Mat3::from_quat(Quat::from_array(self.to_array().map(|part| part / length))))
+    }
+}
+
 /// The velocity in world space, in m/s.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick)]
 pub struct Velocity(pub Vec3);
 
 /// An acceleration in m/s² that is added to gravity, and kept until the game changes it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick)]
 pub struct Acceleration(pub Vec3);
 
+macro_rules! planar_constructor {
+    ($($vector:ident),*) => {$(
+        impl $vector {
+            /// For a [`Planar`](crate::Planar) world.
+            pub const fn xy(x: f32, y: f32) -> Self {
+                Self(Vec3::new(x, y, 0.0))
+            }
+        }
+    )*};
+}
+planar_constructor!(Position, Velocity, Acceleration);
+
 /// The radius, in metres. Default 0.1. Zero is a point, which meets walls but no other particle.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick)]
 pub struct Radius(pub f32);
 
@@ -43,7 +88,10 @@ impl Default for Radius {
 }
 
 /// The mass, in kilograms. Default 1. Without it, a particle weighs its volume of water, and a point 1 kg.
+/// In a [`Planar`](crate::Planar) world it weighs 1,000 kg for each square metre.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick, on_remove = reread)]
 pub struct Mass(pub f32);
 
@@ -55,11 +103,15 @@ impl Default for Mass {
 
 /// Drag, per second: a coasting speed falls as `exp(−damping·t)`. Default 0.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick, on_remove = reread)]
 pub struct Damping(pub f32);
 
 /// A factor on [`Gravity`](crate::Gravity) for this particle. Default 1.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick, on_remove = reread)]
 pub struct GravityScale(pub f32);
 
@@ -71,5 +123,7 @@ impl Default for GravityScale {
 
 /// Forces and contacts do not move this particle. It still moves by its [`Velocity`], and pushes others.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(on_add = reread, on_remove = reread)]
 pub struct Pinned;

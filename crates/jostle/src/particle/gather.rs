@@ -2,16 +2,16 @@
 
 use super::Backlog;
 use super::columns::{AllParts, Columns};
-use crate::engine::{Engine, key_of};
 use crate::fault::require;
 use crate::limits::MAX_PARTICLES;
+use crate::state::{Member, SimulationState, key_of};
 use crate::stats::timed;
-use crate::{Gravity, Serial, StepStats};
+use crate::{Gravity, Serial, StepStats, StepTime};
 use bevy_ecs::prelude::*;
 
 /// Working memory, which is empty between steps.
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     /// Which rows of the table at hand have changed.
     changed: Vec<bool>,
     arrivals: Vec<(Serial, Entity, jostle_core::Particle)>,
@@ -20,19 +20,26 @@ pub(super) struct Scratch {
 /// Arrivals whose memory is kept for the next step. A larger burst gives it back.
 const USUAL_ARRIVALS: usize = 1024;
 
-pub(super) fn gather(world: &mut World, parts: &mut AllParts, mut scratch: Local<Scratch>) {
+pub(crate) fn gather(world: &mut World, parts: &mut AllParts, mut scratch: Local<Scratch>) {
     timed!("Gather", world.resource_mut::<StepStats>().times.gather, {
-        world.resource_scope(|world, mut engine: Mut<Engine>| {
+        world.resource_scope(|world, mut state: Mut<SimulationState>| {
+            let restored = !std::mem::replace(&mut state.linked.0, true);
+            if restored {
+                state.relink(world);
+            }
             let now = world.increment_change_tick();
-            let mut backlog = world.resource_mut::<Backlog>();
-            backlog.departed.drain(..).for_each(|entity| engine.dismiss(entity));
-            let agreed = backlog.agreed.replace(now);
+            let agreed = world.resource_scope(|world, mut backlog: Mut<Backlog>| {
+                // One that has left and come back has not left at all, just as a rollback would have it.
+                let departed = backlog.departed.drain(..).filter(|&entity| parts.get(world, entity).is_err());
+                departed.for_each(|entity| state.dismiss(entity));
+                backlog.agreed.replace(now)
+            });
 
-            let gravity = world.resource::<Gravity>().0;
-            let everything = std::mem::replace(&mut engine.gravity, gravity) != gravity || agreed.is_none();
+            let settings = (world.resource::<Gravity>().0, world.resource::<StepTime>().planar);
+            let everything = std::mem::replace(&mut state.gathered_with, settings) != settings || restored;
             world.last_change_tick_scope(agreed.unwrap_or(now), |world| {
-                if read(world, parts, &mut engine, &mut scratch, everything) != engine.enrolled {
-                    recount(world, parts, &mut engine, &mut scratch);
+                if read(world, parts, &mut state, &mut scratch, everything) != state.enrolled {
+                    recount(world, parts, &mut state, &mut scratch);
                 }
             });
         });
@@ -40,7 +47,13 @@ pub(super) fn gather(world: &mut World, parts: &mut AllParts, mut scratch: Local
 }
 
 /// Reads the particles that have changed, or `everything`, and returns how many there are in all.
-fn read(world: &World, parts: &mut AllParts, engine: &mut Engine, scratch: &mut Scratch, everything: bool) -> usize {
+fn read(
+    world: &World,
+    parts: &mut AllParts,
+    state: &mut SimulationState,
+    scratch: &mut Scratch,
+    everything: bool,
+) -> usize {
     let Scratch { changed, arrivals } = scratch;
     let mut count = 0;
     for table in parts.contiguous_iter(world).expect("such a step is refused") {
@@ -56,20 +69,20 @@ fn read(world: &World, parts: &mut AllParts, engine: &mut Engine, scratch: &mut 
         }
         for row in (0..changed.len()).filter(|&row| changed[row]) {
             let entity = columns.entities[row];
-            engine.enrol(entity);
-            match engine.faults.screen(entity, "particle", columns.check(row, engine.gravity)) {
-                Some(particle) if engine.solver.update(key_of(entity), &particle) => {}
+            state.enrol(Member { serial: columns.serials[row], entity });
+            match state.faults.screen(entity, "particle", columns.check(row, state.gathered_with)) {
+                Some(particle) if state.solver.update(key_of(entity), &particle) => {}
                 Some(particle) => arrivals.push((columns.serials[row], entity, particle)),
-                None => engine.solver.remove(key_of(entity)),
+                None => state.solver.remove(key_of(entity)),
             }
         }
     }
 
     arrivals.sort_unstable_by_key(|&(serial, ..)| serial);
     for (_, entity, particle) in arrivals.drain(..) {
-        let room = require(engine.solver.len() < MAX_PARTICLES, &crate::Particle, "one of at most 16,777,216");
-        if engine.faults.screen(entity, "particle", room).is_some() {
-            engine.solver.insert(key_of(entity), &particle);
+        let room = require(state.solver.len() < MAX_PARTICLES, &crate::Particle, "one of at most 16,777,216");
+        if state.faults.screen(entity, "particle", room).is_some() {
+            state.solver.insert(key_of(entity), &particle);
         }
     }
     arrivals.shrink_to(USUAL_ARRIVALS);
@@ -78,11 +91,11 @@ fn read(world: &World, parts: &mut AllParts, engine: &mut Engine, scratch: &mut 
 
 /// Catches up with what no hook reports: a required component removed, or a game's own disabling component.
 #[cold]
-fn recount(world: &World, parts: &mut AllParts, engine: &mut Engine, scratch: &mut Scratch) {
-    for index in 0..engine.entities.len() {
-        if let Some(entity) = engine.entities[index].filter(|&entity| parts.get(world, entity).is_err()) {
-            engine.dismiss(entity);
+fn recount(world: &World, parts: &mut AllParts, state: &mut SimulationState, scratch: &mut Scratch) {
+    for index in 0..state.roster.len() {
+        if let Some(member) = state.roster[index].filter(|member| parts.get(world, member.entity).is_err()) {
+            state.dismiss(member.entity);
         }
     }
-    read(world, parts, engine, scratch, true);
+    read(world, parts, state, scratch, true);
 }

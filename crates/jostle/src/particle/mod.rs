@@ -5,7 +5,11 @@ mod components;
 mod gather;
 mod scatter;
 
-pub use components::{Acceleration, Damping, GravityScale, Mass, Particle, Pinned, Position, Radius, Velocity};
+pub use components::{
+    Acceleration, Damping, GravityScale, Mass, Particle, Pinned, Position, Radius, Rotation, Velocity,
+};
+pub(crate) use gather::gather;
+pub(crate) use scatter::scatter;
 
 use crate::{Serial, StepSystems, bounds, schedule};
 use bevy_ecs::change_detection::Tick;
@@ -13,18 +17,6 @@ use bevy_ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use derive_more::{Deref, DerefMut};
-use glam::Vec3;
-
-/// The acceleration of every particle, in m/s², times its [`GravityScale`]. Default (0, −9.81, 0).
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
-pub struct Gravity(pub Vec3);
-
-impl Default for Gravity {
-    fn default() -> Self {
-        Self(Vec3::new(0.0, -9.81, 0.0))
-    }
-}
 
 /// What the game has done that the solver has yet to hear of.
 #[derive(Resource, Default)]
@@ -36,13 +28,12 @@ struct Backlog {
 }
 
 pub(crate) fn register(world: &mut World) {
-    world.init_resource::<Gravity>();
     world.init_resource::<Backlog>();
     world.add_observer(|disabled: On<Add<Disabled>>, world: DeferredWorld| depart_if_particle(world, disabled.entity));
     world.add_observer(|enabled: On<Remove<Disabled>>, world: DeferredWorld| mark(world, enabled.entity));
     // Particles come after the bounds, so that they are placed inside this step's walls and not the last one's.
-    schedule::add_to_step(world, gather::gather.in_set(StepSystems::Gather).after(bounds::gather));
-    schedule::add_to_step(world, scatter::scatter.in_set(StepSystems::Scatter));
+    schedule::add_to_step(world, gather.in_set(StepSystems::Gather).after(bounds::gather));
+    schedule::add_to_step(world, scatter.in_set(StepSystems::Scatter));
 }
 
 /// Whether queries can hand out whole columns, which a disabling component in a sparse set prevents.

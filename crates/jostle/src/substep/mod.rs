@@ -4,14 +4,17 @@ mod particles;
 
 pub use particles::{ParticleMut, SubstepParticles};
 
-use crate::engine::Engine;
+use crate::state::SimulationState;
 use crate::stats::timed;
-use crate::{StepStats, StepSystems, StepTime, SubstepSchedule, SubstepSystems, schedule, threads};
+use crate::{AllowSleep, StepStats, StepSystems, StepTime, SubstepSchedule, SubstepSystems, schedule, threads};
 use bevy_ecs::prelude::*;
-use jostle_core::Workers;
+use jostle_core::{Step, Workers};
 
 /// The fewest particles for which threads pay. Below it, waking them takes longer than the work that they share.
 const PARALLEL_FROM: usize = 2000;
+
+/// The systems that Jostle puts in the substep schedule. With no others there, nothing can look between the stages.
+const OWN_SYSTEMS: usize = 5;
 
 /// How the stages of the current step run.
 #[derive(Resource, Default)]
@@ -34,32 +37,42 @@ pub(crate) fn register(world: &mut World) {
 
 /// Enters the thread pool once for all the substeps: entering it for each stage would cost more than a small scene.
 fn simulate(world: &mut World) {
-    let time = *world.resource::<StepTime>();
-    let solver = &mut world.resource_mut::<Engine>().into_inner().solver;
-    solver.begin_step(time.dt(), time.substeps());
-    let worthwhile = solver.len() >= PARALLEL_FROM;
-    threads::run(world, worthwhile, |world, parallel| {
-        world.resource_mut::<Crew>().0.parallel = parallel;
-        world.schedule_scope(SubstepSchedule, |world, substep| (0..time.substeps()).for_each(|_| substep.run(world)));
+    let (time, sleep) = (*world.resource::<StepTime>(), world.get_resource_or_init::<AllowSleep>().0);
+    let solver = &mut world.resource_mut::<SimulationState>().into_inner().solver;
+    solver.begin_step(Step { dt: time.dt(), substeps: time.substeps(), sleep, planar: time.planar });
+    let worthwhile = solver.active_len() >= PARALLEL_FROM || solver.is_waking() && solver.len() >= PARALLEL_FROM;
+    threads::run(world, worthwhile, |world, workers| {
+        world.resource_mut::<Crew>().0 = workers;
+        world.schedule_scope(SubstepSchedule, |world, substep| {
+            if substep.graph().systems.len() == OWN_SYSTEMS {
+                timed!("Advance", world.resource_mut::<StepStats>().times.advance, {
+                    world.resource_mut::<SimulationState>().solver.run_loners_ahead(workers);
+                });
+            }
+            (0..time.substeps()).for_each(|_| substep.run(world));
+        });
+        timed!("Advance", world.resource_mut::<StepStats>().times.advance, {
+            world.resource_mut::<SimulationState>().solver.end_step(workers);
+        });
     });
 }
 
-fn integrate(mut engine: ResMut<Engine>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("Integrate", stats.times.integrate, engine.solver.integrate(crew.0));
+fn integrate(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
+    timed!("Integrate", stats.times.integrate, state.solver.integrate(crew.0));
 }
 
-fn broad_phase(mut engine: ResMut<Engine>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("BroadPhase", stats.times.broad_phase, engine.solver.broad_phase(crew.0));
+fn broad_phase(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
+    timed!("BroadPhase", stats.times.broad_phase, state.solver.broad_phase(crew.0));
 }
 
-fn narrow_phase(mut engine: ResMut<Engine>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("NarrowPhase", stats.times.narrow_phase, engine.solver.narrow_phase(crew.0));
+fn narrow_phase(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
+    timed!("NarrowPhase", stats.times.narrow_phase, state.solver.narrow_phase(crew.0));
 }
 
-fn walls(mut engine: ResMut<Engine>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("Walls", stats.times.walls, engine.solver.walls(crew.0));
+fn walls(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
+    timed!("Walls", stats.times.walls, state.solver.walls(crew.0));
 }
 
-fn advance(mut engine: ResMut<Engine>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("Advance", stats.times.advance, engine.solver.advance(crew.0));
+fn advance(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
+    timed!("Advance", stats.times.advance, state.solver.advance(crew.0));
 }

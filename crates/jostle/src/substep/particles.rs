@@ -1,12 +1,12 @@
 //! A game's view of the particles in the middle of a step.
 
-use crate::engine::{Engine, key_of};
+use crate::state::SimulationState;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 pub use jostle_core::ParticleMut;
 
 /// Reads and pushes particles from a system in [`SubstepSchedule`](crate::SubstepSchedule), where their components
-/// are out of date.
+/// are out of date. A particle that is pushed stays awake.
 ///
 /// ```
 /// # use jostle::{bevy_ecs::prelude::*, prelude::*};
@@ -21,19 +21,20 @@ pub use jostle_core::ParticleMut;
 /// ```
 #[derive(SystemParam)]
 pub struct SubstepParticles<'w> {
-    engine: ResMut<'w, Engine>,
+    state: ResMut<'w, SimulationState>,
 }
 
 impl SubstepParticles<'_> {
     /// Visits every particle that takes part in the step, in an order that changes as they move.
     pub fn for_each(&mut self, mut visit: impl FnMut(Entity, ParticleMut)) {
-        let Engine { solver, entities, .. } = &mut *self.engine;
-        solver.for_each_particle(|key, particle| visit(entities[key.0 as usize].expect("it is enrolled"), particle));
+        let SimulationState { solver, roster, .. } = &mut *self.state;
+        solver
+            .for_each_particle(|key, particle| visit(roster[key.0 as usize].expect("it is enrolled").entity, particle));
     }
 
     /// One entity's particle, if it takes part in the step.
     pub fn get_mut(&mut self, entity: Entity) -> Option<ParticleMut<'_>> {
-        let key = key_of(entity);
-        (self.engine.entity(key) == Some(entity)).then(|| self.engine.solver.particle_mut(key))?
+        let key = self.state.key(entity)?;
+        self.state.solver.particle_mut(key)
     }
 }

@@ -24,6 +24,7 @@ pub fn weightless() -> World {
 pub trait Rig {
     fn ball(&mut self, position: Vec3, velocity: Vec3, extra: impl Bundle) -> Entity;
     fn run(&mut self, steps: usize);
+    fn run_until_asleep(&mut self, most_steps: usize);
     fn position(&self, entity: Entity) -> Vec3;
     fn velocity(&self, entity: Entity) -> Vec3;
     fn stats(&self) -> StepStats;
@@ -41,6 +42,17 @@ impl Rig for World {
 
     fn run(&mut self, steps: usize) {
         (0..steps).for_each(|_| jostle::step(self, DT));
+    }
+
+    #[track_caller]
+    fn run_until_asleep(&mut self, most_steps: usize) {
+        for _ in 0..most_steps {
+            self.run(1);
+            if self.stats().sleeping == self.stats().particles {
+                return;
+            }
+        }
+        panic!("still awake: {:?}", self.stats());
     }
 
     fn position(&self, entity: Entity) -> Vec3 {
@@ -80,6 +92,15 @@ pub fn played(scene: &Scene, steps: usize) -> Jostle {
 /// A small pile that has come to rest.
 pub fn resting_pile() -> Jostle {
     played(&Scene::new(Kind::Pile, 300, 1), 240)
+}
+
+/// A scene that has run until every particle is asleep.
+pub fn asleep(scene: &Scene) -> Jostle {
+    let mut engine = Jostle::new(scene, 2, "");
+    engine.world.insert_resource(AllowSleep(true));
+    engine.world.run(1);
+    engine.world.run_until_asleep(900);
+    engine
 }
 
 /// Uniform in the cube from −1 to 1.

@@ -9,7 +9,7 @@ struct Trace(Vec<u32>);
 #[test]
 fn a_system_can_run_between_any_two_stages_and_no_order_is_ambiguous() {
     use {StepSystems::*, SubstepSystems::*};
-    let mut world = world();
+    let mut world = std::mem::take(bevy_app::App::new().add_plugins(JostlePlugin::manual()).world_mut());
     world.init_resource::<Trace>();
     world.insert_resource(Substeps(2));
     let mark = |number| move |mut trace: ResMut<Trace>| trace.0.push(number);

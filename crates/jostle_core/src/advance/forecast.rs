@@ -7,7 +7,9 @@ use crate::broad_phase::{LEASH, PairList, SKIN, collide};
 use crate::clock::Clock;
 use crate::contact::impact;
 use crate::index::{Hits, Levels, Sphere};
+use crate::report::Log;
 use crate::simd::*;
+use crate::sleep::{Course, Sleep};
 use glam::Vec3;
 
 /// An approach that would sink in by less than this many radii in the rest of the substep is no impact. It keeps
@@ -26,6 +28,8 @@ pub(super) enum Obstacle {
     Particle(u32),
     /// An index into the list's walls.
     Wall(u32),
+    /// A sleeper with no stand-in. The stray waits for the rest of the substep, until it has been woken.
+    Sleeper,
 }
 
 /// The state that a forecast reads.
@@ -35,6 +39,15 @@ pub(super) struct Scene<'a> {
     pub list: &'a PairList,
     /// The strays' paths, which the list knows nothing of.
     pub strays: &'a Levels,
+    pub around: Around<'a>,
+}
+
+/// What the sweep needs besides the crowd and its list.
+#[derive(Clone, Copy)]
+pub(crate) struct Around<'a> {
+    pub sleep: &'a Sleep,
+    pub sleepers: &'a Arrays,
+    pub log: &'a Log,
     pub clock: Clock,
 }
 
@@ -75,10 +88,19 @@ impl Scene<'_> {
         hits: &mut Hits,
         matters: impl Fn(usize) -> bool,
     ) -> Option<(f32, Obstacle)> {
-        let Self { particles, list, clock, .. } = self;
+        let Self { particles, list, around: Around { sleep, sleepers, clock, .. }, .. } = self;
         let left = clock.h - now;
+        let (radius, travel) = (particles.offset[own].w(), particles.motion[own].xyz() * left);
+        let course =
+            Course { start: particles.position(own) - travel, travel, radius, badge: Some(particles.badges[own]) };
+        if travel != Vec3::ZERO
+            && particles.motion[own].w() > 0.0
+            && particles.badges[own].is_resident()
+            && sleep.is_in_the_way(simd, sleepers, course, hits)
+        {
+            return Some((now, Obstacle::Sleeper));
+        }
         self.find_candidates(simd, path(particles, own, left), hits);
-        let radius = particles.offset[own].w();
         let mut first = self.first_wall(own, left);
         for others in hits.found.chunks(LANES) {
             let at = padded(others);

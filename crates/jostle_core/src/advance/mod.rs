@@ -4,6 +4,7 @@
 mod forecast;
 mod sweep;
 
+pub(crate) use forecast::Around;
 pub(crate) use sweep::Sweep;
 
 use crate::arrays::Window;

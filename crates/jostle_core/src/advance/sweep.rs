@@ -1,6 +1,6 @@
 //! Takes the strays' impacts one by one, in the order of time. Whatever is hit becomes a stray too.
 
-use super::forecast::{Obstacle, Scene, path, seen_from};
+use super::forecast::{Around, Obstacle, Scene, path, seen_from};
 use crate::arrays::Arrays;
 use crate::broad_phase::PairList;
 use crate::buffer::Snug;
@@ -8,6 +8,7 @@ use crate::clock::Clock;
 use crate::contact::support::CRUSH_DEPTH;
 use crate::contact::{Blend, impact};
 use crate::index::{Hits, Levels};
+use crate::report::Contact;
 use crate::simd::*;
 use crate::workers::Workers;
 use glam::Vec3;
@@ -39,6 +40,8 @@ pub(crate) struct Sweep {
     hits: Hits,
     /// Whether something immovable has been hit in this substep.
     braced: bool,
+    /// Whether a stray is waiting for a sleeper to wake.
+    waiting: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -71,7 +74,8 @@ struct Job {
 
 impl Sweep {
     /// Follows the tiles' strays through the substep that has just been advanced, and returns how many there were.
-    pub fn run(&mut self, workers: Workers, particles: &mut Arrays, list: &mut PairList, clock: Clock) -> usize {
+    pub fn run(&mut self, workers: Workers, particles: &mut Arrays, list: &mut PairList, around: Around) -> usize {
+        let clock = around.clock;
         self.places.fit(particles.len());
         for tile in &mut list.tiles {
             tile.strays.drain(..).for_each(|particle| _ = self.enrol(particle));
@@ -82,8 +86,8 @@ impl Sweep {
         let paths = self.strays.iter().map(|stray| (path(particles, stray.particle as usize, clock.h), stray.particle));
         self.paths.refill(paths);
         self.braced = false;
-        self.forecast_all(workers, particles, list, clock);
-        kernel!(workers.simd, simd => self.take_impacts(simd, particles, list, clock));
+        self.forecast_all(workers, particles, list, around);
+        kernel!(workers.simd, simd => self.take_impacts(simd, particles, list, around));
 
         for stray in &self.strays {
             let index = stray.particle as usize;
@@ -96,6 +100,7 @@ impl Sweep {
             }
             list.walls.iter().for_each(|wall| wall.expel(particles, index));
         }
+        list.outdated |= std::mem::take(&mut self.waiting);
         self.strays.drain(..).len()
     }
 
@@ -115,16 +120,16 @@ impl Sweep {
     fn impacts_of(&self, obstacle: Obstacle) -> u32 {
         match obstacle {
             Obstacle::Particle(other) => self.stray(other).impacts,
-            Obstacle::Wall(_) => 0,
+            Obstacle::Wall(_) | Obstacle::Sleeper => 0,
         }
     }
 
     /// Makes every stray's first forecast, in parallel: most hit nothing, so this is most of the sweep's work.
-    fn forecast_all(&mut self, workers: Workers, particles: &Arrays, list: &PairList, clock: Clock) {
+    fn forecast_all(&mut self, workers: Workers, particles: &Arrays, list: &PairList, around: Around) {
         let mut jobs = std::mem::take(&mut self.jobs);
         let count = (self.strays.len() / STRAYS_IN_A_JOB).clamp(1, 32);
         jobs.resize_with(jobs.len().max(count), Job::default);
-        let scene = Scene { particles, list, strays: &self.paths, clock };
+        let scene = Scene { particles, list, strays: &self.paths, around };
         let cut = |job: usize| job * self.strays.len() / count;
         workers.each(&mut jobs[..count], cut, &self.strays[..], |_, job, strays| {
             kernel!(workers.simd, simd => for stray in strays {
@@ -154,7 +159,7 @@ impl Sweep {
     }
 
     #[inline(always)]
-    fn take_impacts<S: Simd>(&mut self, simd: S, particles: &mut Arrays, list: &PairList, clock: Clock) {
+    fn take_impacts<S: Simd>(&mut self, simd: S, particles: &mut Arrays, list: &PairList, around: Around) {
         let mut hits = std::mem::take(&mut self.hits);
         while let Some(Reverse(Event { time, particle, obstacle, impacts })) = self.queue.pop() {
             if self.stray(particle).impacts != impacts[0] {
@@ -162,13 +167,13 @@ impl Sweep {
             }
             let (now, mut affected) = (f32::from_bits(time), [Some(particle), None]);
             if self.impacts_of(obstacle) == impacts[1] {
-                self.strike(simd, particles, list, (particle, obstacle), now, clock);
+                self.strike(simd, particles, list, (particle, obstacle), now, around);
                 if let Obstacle::Particle(other) = obstacle {
                     affected[1] = Some(other);
                 }
             }
             for particle in affected.into_iter().flatten() {
-                let scene = Scene { particles, list, strays: &self.paths, clock };
+                let scene = Scene { particles, list, strays: &self.paths, around };
                 let event = self.forecast(simd, scene, particle, now, &mut hits);
                 self.queue.extend(event);
             }
@@ -185,7 +190,7 @@ impl Sweep {
         list: &PairList,
         (particle, obstacle): (u32, Obstacle),
         now: f32,
-        clock: Clock,
+        Around { log, clock, .. }: Around,
     ) {
         let true_velocity = |index: u32| self.stray(index).kept.unwrap_or(particles.motion[index as usize].xyz());
         let own = particle as usize;
@@ -205,6 +210,10 @@ impl Sweep {
                 }
                 (normal, blend, particles.motion[other as usize].w())
             }
+            Obstacle::Sleeper => {
+                self.waiting = true;
+                return self.deflect(particles, particle, Vec3::ZERO, true, now, clock);
+            }
             Obstacle::Wall(wall) => {
                 let wall = &list.walls[wall as usize];
                 (Wide3::splat(simd, wall.normal), wall.blend(surface), 0.0)
@@ -215,6 +224,20 @@ impl Sweep {
 
         let lightness = particles.motion[own].w();
         let total = lightness + other_lightness;
+        if log.is_open() {
+            let (badge, impulse) = (particles.badges[own], change.dot(normal.lane(0)) / total);
+            let centre = particles.position(own) - particles.motion[own].xyz() * (clock.h - now);
+            match obstacle {
+                Obstacle::Particle(other) if badge.reports || particles.badges[other as usize].reports => {
+                    let keys = [badge.key, particles.badges[other as usize].key];
+                    log.add(Contact::between(keys, (centre, surface.1[0]), normal.lane(0), impulse));
+                }
+                Obstacle::Wall(wall) if badge.reports || list.walls[wall as usize].reports => {
+                    log.add(Contact::with_wall(badge.key, centre, &list.walls[wall as usize], impulse));
+                }
+                _ => {}
+            }
+        }
         self.braced |= lightness.min(other_lightness) == 0.0;
         let mut blocked = false;
         if let Obstacle::Particle(other) = obstacle {

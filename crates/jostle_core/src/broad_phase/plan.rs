@@ -1,6 +1,7 @@
 //! Chooses the scales of a new list from a sample of the particles, so that no outlier has a say.
 
 use super::SKIN;
+use crate::Filter;
 use crate::arrays::Arrays;
 use crate::clock::Clock;
 use crate::simd::*;
@@ -22,6 +23,7 @@ const OVERSIZED_COST: f32 = 8.0;
 
 /// The scales of one list.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Plan {
     /// The median radius. Larger particles take their tolerances from it, since those are what they meet.
     pub typical_radius: f32,
@@ -33,6 +35,9 @@ pub(crate) struct Plan {
     pub span: f32,
     /// Spheres that reach further than this are oversized. A column is twice as wide.
     pub reach: f32,
+    /// The layers of most particles, if those do not meet each other. They then search for nothing, and the few
+    /// that meet them search as oversized ones do.
+    pub passive: Option<Filter>,
     /// The travel, in radii, that nine in ten spheres stay within.
     stride: f32,
     /// Whether `stride` cut the horizon short.
@@ -89,10 +94,14 @@ impl Plan {
             let blur = BLUR * particles.anchor[index].xyz().abs().max_element();
             radius(index) + SKIN * radius(index).min(typical_radius) + blur + speed(index) * (0.5 * span)
         });
+        let filters = || sample[..count].iter().map(|&index| particles.badges[index].filter);
+        let is_most = |filter: Filter| 4 * filters().filter(|&other| other == filter).count() > 3 * count;
+        let passive = filters().take(4).find(|&filter| !filter.meets(filter) && is_most(filter));
+
         // Keeping the columns where they were keeps the particles nearly sorted.
         let wanted = cheapest_reach(&reaches[..count]) * 1.02;
         let reach = if (wanted..1.15 * wanted).contains(&self.reach) { self.reach } else { 1.06 * wanted };
-        Self { typical_radius, typical_pull, horizon, span, reach, stride, hurried: lists > 1 }
+        Self { typical_radius, typical_pull, horizon, span, reach, passive, stride, hurried: lists > 1 }
     }
 
     /// The paths of particles that start at `anchor`.

@@ -1,7 +1,7 @@
 //! Sweep and prune: each column is swept against itself and the four neighbours that come after it.
 
 use super::PairIndex;
-use crate::arrays::Arrays;
+use crate::arrays::{Arrays, Badge};
 use crate::buffer::Snug;
 use crate::index::{Hits, NEXT_ROW, Sphere};
 use crate::simd::*;
@@ -50,7 +50,14 @@ impl PairIndex {
 
     /// Lists the candidates that come after each particle in `range`, among them those in the sorted `oversized_pairs`.
     #[inline(always)]
-    pub(super) fn pair<S: Simd>(&self, simd: S, range: Range<usize>, oversized_pairs: &[[u32; 2]], tile: &mut Tile) {
+    pub(super) fn pair<S: Simd>(
+        &self,
+        simd: S,
+        range: Range<usize>,
+        badges: &[Badge],
+        oversized_pairs: &[[u32; 2]],
+        tile: &mut Tile,
+    ) {
         let (columns, spheres) = (&self.columns, self.spheres.view());
         let (mut hits, mut owners) = (std::mem::take(&mut tile.partners), std::mem::take(&mut tile.scratch.owners));
         hits.clear();
@@ -79,7 +86,7 @@ impl PairIndex {
                 let probe = spheres.get(particle);
                 let x = probe.centre.x;
                 hits.begin(MANY_PARTNERS, self.plan.typical_radius);
-                if !probe.reach.is_nan() {
+                if !probe.reach.is_nan() && self.plan.passive.is_none_or(|passive| passive != badges[particle].filter) {
                     spheres.scan(simd, probe, particle + 1..own.end, x + width, &mut hits);
                     for (start, end) in &mut runs[..run_count] {
                         *start = spheres.skip_below(simd, *start..*end, x - width);
@@ -106,10 +113,11 @@ impl PairIndex {
     }
 }
 
-/// Whether two particles push each other: their layers match, and contacts move at least one.
+/// Whether two particles push each other: their layers match, contacts move at least one, and one is awake.
 #[inline]
 pub(crate) fn collide(particles: &Arrays, a: usize, b: usize) -> bool {
     particles.badges[a].filter.meets(particles.badges[b].filter)
+        && !(particles.badges[a].stand_in && particles.badges[b].stand_in)
         && particles.motion[a].w() + particles.motion[b].w() > 0.0
 }
 

@@ -35,7 +35,7 @@ pub(crate) const SHIFT_SPEED: f32 = 20.0;
 ///
 /// What it carries then swings so slowly that [`PUSH_OUT`], which lags behind, would pump it. Higher lets a heavy
 /// ball bob on a light one for ever; lower lets ordinary piles sink further.
-pub(crate) const HEAVY_LOAD: f32 = 80.0;
+pub(crate) const HEAVY_LOAD: f32 = 24.0;
 
 /// The leak of the load beyond [`HEAVY_LOAD`]. Being above [`PUSH_OUT`] is what makes it damp.
 const HEAVY_LEAK: f32 = 0.03;

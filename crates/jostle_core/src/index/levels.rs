@@ -1,6 +1,7 @@
 //! An index for spheres of any mix of sizes, which takes insertions between searches.
 
 use super::{Columns, Entry, Hits, Sphere, Spheres};
+use crate::buffer::Scratch;
 use crate::simd::Simd;
 
 /// Up to this many spheres are scanned whole, which is quicker than looking up columns.
@@ -8,6 +9,7 @@ const FEW: usize = 128;
 
 /// Spheres in levels whose reach differs fourfold, each level with columns to suit, and then the newest, unsorted.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Levels {
     /// Each sphere and its owner, in the order of `spheres`.
     members: Vec<(Sphere, u32)>,
@@ -17,16 +19,27 @@ pub(crate) struct Levels {
     level_count: usize,
     /// The members from here on are in no level.
     loose: usize,
-    entries: Vec<Entry>,
-    unsorted: Vec<(Sphere, u32)>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    entries: Scratch<Vec<Entry>>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    unsorted: Scratch<Vec<(Sphere, u32)>>,
 }
 
 impl Levels {
     /// Replaces the contents.
     pub fn refill(&mut self, members: impl Iterator<Item = (Sphere, u32)>) {
         self.members.clear();
+        self.extend(members);
+    }
+
+    /// Adds many at once.
+    pub fn extend(&mut self, members: impl Iterator<Item = (Sphere, u32)>) {
         self.members.extend(members);
         self.sort();
+    }
+
+    pub fn len(&self) -> usize {
+        self.members.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -57,7 +70,7 @@ impl Levels {
     }
 
     fn sort_into_levels(&mut self) {
-        std::mem::swap(&mut self.members, &mut self.unsorted);
+        std::mem::swap(&mut self.members, &mut *self.unsorted);
         let unsorted = &self.unsorted;
         let reach = |entry: &Entry| unsorted[entry.source as usize].0.reach;
         self.entries.clear();

@@ -13,6 +13,7 @@ const CROWD: u32 = 4;
 
 /// A sphere that holds a particle over a stretch of time.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Sphere {
     pub centre: Vec3,
     pub reach: f32,
@@ -20,6 +21,7 @@ pub(crate) struct Sphere {
 
 /// The result of searches: indices of spheres.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Hits {
     pub found: Vec<u32>,
     /// Blocks of eight tested so far.
@@ -51,6 +53,7 @@ impl Hits {
 
 /// Spheres as an array for each number, with a block of padding at the end.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Spheres {
     /// X, Y, Z and reach. A reach of NaN is never hit.
     arrays: [Vec<f32>; 4],

@@ -7,6 +7,7 @@ use glam::Vec3;
 
 /// Eight contacts between particles. Spare lanes repeat the first, so they write the same values to the same rows.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(32))]
 pub(crate) struct PairBatch {
     /// The two particles, counted from the start of the batch's window.
@@ -46,6 +47,7 @@ const GROUPS: [Group; 3] = [Group::Inner, Group::Seam, Group::Far];
 
 /// A tile's batches: by group, and within a group by colour.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Batches {
     batches: Vec<PairBatch>,
     /// The first batch of each group, and then the end.
@@ -100,7 +102,14 @@ impl Batches {
 
     /// Each pair's impulse, in the order in which the pairs were listed.
     pub fn impulses(&self) -> impl Iterator<Item = Vec3> {
-        self.slots.iter().map(|&slot| self.batches[slot as usize / LANES].impulse_in(slot as usize % LANES))
+        (0..self.slots.len()).map(|nth| self.impulse(nth))
+    }
+
+    /// The impulse of the `nth` pair that was listed.
+    #[inline]
+    pub fn impulse(&self, nth: usize) -> Vec3 {
+        let slot = self.slots[nth] as usize;
+        self.batches[slot / LANES].impulse_in(slot % LANES)
     }
 
     /// Replaces the batches with the pairs `owners[k]`, `partners[k]` of a tile, each starting from its `inherited`

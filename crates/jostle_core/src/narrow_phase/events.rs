@@ -2,24 +2,25 @@
 
 use super::PairBatch;
 use crate::arrays::Window;
-use crate::broad_phase::LEASH;
+use crate::broad_phase::{LEASH, Outlook};
 use crate::clock::Clock;
 use crate::contact::{Blend, Touch, impact, support};
+use crate::report::Contact;
 use crate::simd::*;
+use crate::tiles::Findings;
 
-/// Solves a batch whose lasting contacts come to `impulse`. Particles that it cannot stop go to `stray`.
-///
-/// By the end of this substep, each particle should have followed its `course` for `progress` seconds.
+/// Solves a batch whose lasting contacts come to `impulse`.
 #[inline(always)]
 pub(super) fn solve<S: Simd>(
     batch: &mut PairBatch,
     touch: &Touch<S>,
     mut impulse: Wide3<S>,
     particles: &mut Window,
-    (course, progress): (&[Row], f32),
+    outlook: Outlook,
+    findings: &mut Findings,
     clock: Clock,
-    mut stray: impl FnMut(u32),
 ) {
+    let (course, progress) = (&outlook.course[findings.base..], outlook.progress);
     let simd = touch.gap.simd;
     let (a, b) = batch.ends(simd, particles.len());
     let ((velocity_a, lightness_a), (velocity_b, lightness_b)) =
@@ -63,10 +64,27 @@ pub(super) fn solve<S: Simd>(
         shift = shift - bounce * time;
         a.add(particles.unaided, bounce * -share_a);
         b.add(particles.unaided, bounce * share_b);
+
+        if findings.log.is_open() {
+            let centre = b.gather(particles.anchor).0 + b.gather(particles.offset).0 + velocity_b * time;
+            let impulse = bounce.dot(normal) * mass;
+            for lane in lanes_of(hit, used_lanes(&batch.b, &batch.a)) {
+                let badges = [batch.b[lane], batch.a[lane]].map(|index| particles.badges[index as usize]);
+                if badges.iter().any(|badge| badge.reports) {
+                    let sphere = (centre.lane(lane), surface_b.1[lane]);
+                    findings.log.add(Contact::between(
+                        badges.map(|badge| badge.key),
+                        sphere,
+                        normal.lane(lane),
+                        impulse[lane],
+                    ));
+                }
+            }
+        }
     }
     let faster_is_a = velocity_a.length_squared().simd_gt(velocity_b.length_squared());
     for lane in lanes_of(swept, LANES) {
-        stray(if faster_is_a.test(lane) { batch.a[lane] } else { batch.b[lane] });
+        findings.strays.push(findings.base as u32 + if faster_is_a.test(lane) { batch.a[lane] } else { batch.b[lane] });
     }
     a.add(particles.offset, shift * -share_a);
     b.add(particles.offset, shift * share_b);

@@ -14,6 +14,7 @@ use crate::broad_phase::Outlook;
 use crate::clock::Clock;
 use crate::contact::{Touch, impact, support};
 use crate::simd::*;
+use crate::tiles::Findings;
 
 /// Batches that go through each pass of [`solve`] together.
 const STRIP: usize = 16;
@@ -30,7 +31,7 @@ struct Carried<S: Simd> {
     sticking: Wide3<S>,
 }
 
-/// One relaxation of each contact. Pairs too fast for it go to `strays`, with `base` added to their indices.
+/// One relaxation of each contact.
 ///
 /// A contact is one long chain of roots and divisions, longer than a processor looks ahead. Batches of one colour
 /// share no particle, so the chain is cut into three passes over a strip of them, in which the processor overlaps
@@ -41,8 +42,7 @@ pub(crate) fn solve<S: Simd>(
     batches: GroupBatches,
     mut particles: Window,
     outlook: Outlook,
-    base: usize,
-    strays: &mut Vec<u32>,
+    mut findings: Findings,
     clock: Clock,
 ) {
     let (zero, len) = (splat(simd, 0.0), particles.len());
@@ -72,15 +72,7 @@ pub(crate) fn solve<S: Simd>(
             let (batch, carried) = (&mut strip[index], &carried[index]);
             let touch = touch(batch, carried, &particles).0;
             let impulse = support::impulse(carried.normal, carried.load, carried.sticking, wide(simd, &batch.friction));
-            events::solve(
-                batch,
-                &touch,
-                impulse,
-                &mut particles,
-                (&outlook.course[base..], outlook.progress),
-                clock,
-                |index| strays.push(base as u32 + index),
-            );
+            events::solve(batch, &touch, impulse, &mut particles, outlook, &mut findings, clock);
         }
         for index in set_bits((pushing & !eventful).into()) {
             let (batch, carried) = (&mut strip[index], &carried[index]);

@@ -29,15 +29,16 @@ pub(crate) fn prepare<S: Simd>(simd: S, batches: GroupBatches, particles: Window
         batch.anchors_apart = apart.to_arrays();
         let least = blend.size * COINCIDENT;
         for lane in lanes_of(apart.length_squared().simd_lt(least * least), LANES) {
-            let nudge = arbitrary_direction(batch.a[lane], batch.b[lane]) * (2.0 * least[lane]);
+            let nudge = arbitrary_direction(batch.a[lane], batch.b[lane], clock.step.planar) * (2.0 * least[lane]);
             (0..3).for_each(|axis| batch.anchors_apart[axis][lane] += nudge[axis]);
         }
     }
 }
 
 /// A direction that follows from two indices, so that particles at one point part in all directions.
-fn arbitrary_direction(a: u32, b: u32) -> Vec3 {
+fn arbitrary_direction(a: u32, b: u32, planar: bool) -> Vec3 {
     let mix = |bits: u64| (bits ^ bits >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let bits = mix(mix(u64::from(a) << 32 | u64::from(b)));
-    Vec3::from([16, 32, 48].map(|shift| f32::from((bits >> shift) as i16) + 0.5)).normalize()
+    let [x, y, z] = [16, 32, 48].map(|shift| f32::from((bits >> shift) as i16) + 0.5);
+    Vec3::new(x, y, if planar { 0.0 } else { z }).normalize()
 }

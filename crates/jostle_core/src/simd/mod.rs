@@ -95,3 +95,8 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 pub(crate) fn padded(indices: &[u32]) -> [u32; LANES] {
     std::array::from_fn(|lane| *indices.get(lane).unwrap_or(&indices[0]))
 }
+
+/// How many lanes of a batch are in use: the spare ones repeat the first's indices, `a` and `b`.
+pub(crate) fn used_lanes(a: &[u32; LANES], b: &[u32; LANES]) -> usize {
+    (1..LANES).find(|&lane| (a[lane], b[lane]) == (a[0], b[0])).unwrap_or(LANES)
+}

@@ -39,6 +39,15 @@ impl<S: Simd> Wide3<S> {
     }
 
     #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    #[inline(always)]
     pub fn length_squared(self) -> Wide<S> {
         self.dot(self)
     }

@@ -7,6 +7,7 @@ use glam::Vec3;
 
 /// A box that keeps particles in. An infinite side is open.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Enclosure {
     /// The lowest corner, in metres.
     pub min: Vec3,
@@ -16,6 +17,8 @@ pub struct Enclosure {
     pub surface: Surface,
     /// Which particles it holds.
     pub filter: Filter,
+    /// Whether its touches are among the step's [contacts](crate::Solver::contacts).
+    pub reports: bool,
 }
 
 impl Enclosure {
@@ -31,6 +34,7 @@ impl Enclosure {
                 room: 0.5 * (self.max[axis] - self.min[axis]),
                 surface: Vec3::new(self.surface.friction.sqrt(), self.surface.restitution, 0.0),
                 filter: self.filter,
+                reports: self.reports,
             }
         };
         (0..6).map(wall).filter(|wall| wall.point.is_finite())
@@ -39,6 +43,7 @@ impl Enclosure {
 
 /// One face of an [`Enclosure`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Wall {
     /// Stays the same when the enclosure changes shape.
     pub id: u32,
@@ -50,6 +55,7 @@ pub(crate) struct Wall {
     /// As in [`Arrays::surface`].
     pub surface: Vec3,
     pub filter: Filter,
+    pub reports: bool,
 }
 
 impl Wall {

@@ -32,23 +32,26 @@ impl WallLedger {
         self.entries.clear();
         for (index, tile) in tiles.iter().enumerate() {
             for batch in &tile.walls {
-                for (lane, &particle) in batch.particles.iter().enumerate() {
-                    let impulse = Vec3::from(batch.impulse.each_ref().map(|axis| axis[lane])) * scale;
+                for (particle, impulse) in batch.contacts() {
                     if impulse != Vec3::ZERO {
                         let head = &mut self.heads[tiling.start(index) + particle as usize];
                         let next = std::mem::replace(head, self.entries.len() as u32);
-                        self.entries.push(Entry { wall: walls[batch.wall as usize].id, next, impulse });
+                        self.entries.push(Entry {
+                            wall: walls[batch.wall as usize].id,
+                            next,
+                            impulse: impulse * scale,
+                        });
                     }
                 }
             }
         }
     }
 
-    pub fn impulse(&self, particle: u32, wall: &Wall) -> Vec3 {
+    pub fn impulse(&self, particle: u32, wall: &Wall) -> Option<Vec3> {
         let first = self.entries.get(self.heads[particle as usize] as usize);
         std::iter::successors(first, |entry| self.entries.get(entry.next as usize))
             .find(|entry| entry.wall == wall.id)
-            .map_or(Vec3::ZERO, |entry| entry.impulse)
+            .map(|entry| entry.impulse)
     }
 }
 
@@ -78,7 +81,8 @@ pub(crate) fn list<S: Simd>(
 
     for (index, (wall, near)) in walls.iter().zip(near).enumerate() {
         near.retain(|&at| {
-            particles.motion[at as usize].w() > 0.0 && wall.filter.meets(particles.badges[at as usize].filter)
+            let badge = particles.badges[at as usize];
+            particles.motion[at as usize].w() > 0.0 && wall.filter.meets(badge.filter) && !badge.stand_in
         });
         for chunk in near.chunks(LANES) {
             let indices = padded(chunk);

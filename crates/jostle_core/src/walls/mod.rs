@@ -12,7 +12,10 @@ pub(crate) use listing::{WallLedger, list};
 use crate::arrays::Window;
 use crate::clock::Clock;
 use crate::contact::{Blend, Touch, impact, support};
+use crate::report::Contact;
 use crate::simd::*;
+use crate::tiles::Findings;
+use glam::Vec3;
 
 /// Depth in a wall, in radii, that is put down to rounding. It is removed at the end of the step, where deeper is
 /// removed at once. Zero would send every resting particle down the slower path.
@@ -20,6 +23,7 @@ const ROUNDING_DEPTH: f32 = 1e-3;
 
 /// Eight particles near one wall. Spare lanes repeat the first.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(32))]
 pub(crate) struct WallBatch {
     /// Counted from the start of the tile.
@@ -33,6 +37,22 @@ pub(crate) struct WallBatch {
     threshold: [f32; LANES],
     /// The index of the wall.
     wall: u32,
+}
+
+impl WallBatch {
+    /// The index of the wall.
+    pub fn wall(&self) -> usize {
+        self.wall as usize
+    }
+
+    pub fn impulse_in(&self, lane: usize) -> Vec3 {
+        Vec3::from(self.impulse.each_ref().map(|axis| axis[lane]))
+    }
+
+    /// Each particle, counted from the start of the tile, and its impulse.
+    pub fn contacts(&self) -> impl Iterator<Item = (u32, Vec3)> {
+        (0..used_lanes(&self.particles, &self.particles)).map(|lane| (self.particles[lane], self.impulse_in(lane)))
+    }
 }
 
 impl Wall {
@@ -57,14 +77,14 @@ pub(crate) fn reflect<S: Simd>(
     (bounce, touch.normal * positive(-touch.gap) - bounce * time)
 }
 
-/// Solves a tile's wall contacts. Particles too fast for that go to `strays`, with `base` added to their indices.
+/// Solves a tile's wall contacts.
 #[inline(always)]
 pub(crate) fn solve<S: Simd>(
     simd: S,
-    (batches, walls): (&mut [WallBatch], &[Wall]),
+    batches: &mut [WallBatch],
+    walls: &[Wall],
     particles: Window,
-    base: usize,
-    strays: &mut Vec<u32>,
+    Findings { base, strays, log }: Findings,
     clock: Clock,
 ) {
     for batch in batches {
@@ -90,6 +110,15 @@ pub(crate) fn solve<S: Simd>(
             change = Wide3::select(struck, bounce, change);
             at.add(particles.unaided, bounce);
             at.add(particles.offset, shift);
+            if log.is_open() {
+                let (centre, impulse) = (at.gather(particles.anchor).0 + offset, bounce.dot(normal) / lightness);
+                for lane in lanes_of(struck & !swept, used_lanes(&batch.particles, &batch.particles)) {
+                    let badge = particles.badges[batch.particles[lane] as usize];
+                    if wall.reports || badge.reports {
+                        log.add(Contact::with_wall(badge.key, centre.lane(lane), wall, impulse[lane]));
+                    }
+                }
+            }
         }
         at.scatter(particles.motion, velocity + change, lightness);
         batch.impulse = impulse.to_arrays();

@@ -1,0 +1,227 @@
+//! The `Emit` stage's births.
+
+use super::origin::{Extras, attach};
+use crate::fault::{Fault, require, within};
+use crate::limits::{MAX_PARTICLES, MAX_POSITION};
+use crate::prelude::*;
+use crate::random::Random;
+use crate::state::SimulationState;
+use crate::stats::timed;
+use crate::{lifetime, schedule, settings};
+use bevy_ecs::prelude::*;
+use glam::Mat3;
+
+pub(crate) fn register(world: &mut World) {
+    schedule::add_to_step(world, emit.in_set(StepSystems::Emit).after(lifetime::expire));
+}
+
+type EmitterParts = (Entity, &'static Serial, &'static mut Emitter, &'static mut Position, &'static Rotation, Motion);
+type Motion = (Option<&'static Velocity>, Has<Particle>);
+
+/// One step's particles from one emitter.
+struct Litter {
+    emitter: Serial,
+    effect: Effect,
+    extras: Extras,
+    births: Vec<Birth>,
+}
+
+struct Birth {
+    position: Vec3,
+    velocity: Vec3,
+    radius: f32,
+    lifetime: f32,
+}
+
+/// The emitter and the world, in the step that has just passed.
+struct Source {
+    position: Vec3,
+    turn: Mat3,
+    /// The way that it came, and its velocity.
+    motion: Vec3,
+    velocity: Vec3,
+    gravity: Vec3,
+    axes: Vec3,
+    dt: f32,
+}
+
+pub(crate) fn emit(
+    mut emitters: Query<EmitterParts>,
+    emitted: Query<&EmittedBy>,
+    (gravity, time): (Res<Gravity>, Res<StepTime>),
+    mut state: ResMut<SimulationState>,
+    mut stats: ResMut<StepStats>,
+    mut commands: Commands,
+) {
+    timed!("Emit", stats.times.emit, {
+        state.faults.retain("emitter", |entity| emitters.contains(entity));
+        let mut emitters: Vec<_> = emitters.iter_mut().collect();
+        emitters.sort_unstable_by_key(|&(_, &serial, ..)| serial);
+        let mut alive = Vec::new();
+        if emitters.iter().any(|(_, _, emitter, ..)| emitter.effect.max_alive.is_some()) {
+            alive.resize(emitters.len(), 0);
+            let nth =
+                |origin: &EmittedBy| emitters.binary_search_by_key(&origin.emitter, |&(_, &serial, ..)| serial).ok();
+            emitted.iter().filter_map(nth).for_each(|nth| alive[nth] += 1);
+        }
+
+        let (mut room, dt) = (MAX_PARTICLES.saturating_sub(state.enrolled), time.dt());
+        for (nth, (entity, &serial, mut emitter, mut position, rotation, (velocity, is_particle))) in
+            emitters.into_iter().enumerate()
+        {
+            let Some(turn) = state.faults.screen(entity, "emitter", check(&emitter.effect, &position, rotation)) else {
+                continue;
+            };
+            let Emitter { effect, paused, extras, progress } = &mut *emitter;
+            let velocity = velocity.map(|velocity| velocity.0).filter(|velocity| velocity.is_finite());
+            let expected = velocity.unwrap_or_default() * dt;
+            if !is_particle && expected != Vec3::ZERO && progress.travel.is_still_at(position.0) {
+                position.0 += expected;
+            }
+            let motion = progress.travel.follow(position.0, expected, effect.radius.1);
+            if *paused {
+                continue;
+            }
+
+            let (gravity, axes) = (gravity.0 * effect.gravity_scale.unwrap_or(1.0), settings::axes(time.planar));
+            let source = Source {
+                position: position.0,
+                turn,
+                motion,
+                velocity: velocity.unwrap_or(motion / dt),
+                gravity,
+                axes,
+                dt,
+            };
+            let allowed = effect.max_alive.map_or(room, |most| room.min(most.saturating_sub(alive[nth]) as usize));
+            let ages = progress.advance(effect.timing, dt).take(allowed);
+            let random = progress.random.get_or_insert_with(|| {
+                state.unseeded += u64::from(effect.seed.is_none());
+                Random::new(effect.seed.unwrap_or(!state.unseeded))
+            });
+            let births: Vec<Birth> = ages.map(|age| effect.birth(&source, age, random)).collect();
+            room -= births.len();
+            if !births.is_empty() {
+                commands.queue(
+                    Litter { emitter: serial, effect: effect.clone(), extras: extras.clone(), births }.into_command(),
+                );
+            }
+            if effect.despawn_when_done && matches!(effect.timing, Timing::Burst(_)) {
+                commands.entity(entity).try_despawn();
+            }
+        }
+    });
+}
+
+fn check(effect: &Effect, position: &Position, rotation: &Rotation) -> Result<Mat3, Fault> {
+    if let Some((field, rule)) = effect.flaw() {
+        require(false, &format_args!("{field}"), rule)?;
+    }
+    require(within(position.0, MAX_POSITION), position, "finite, and within 1e12 m of the origin")?;
+    rotation.check()
+}
+
+impl super::Progress {
+    /// Counts a step, and gives the age in seconds of each particle that it brings, oldest first.
+    fn advance(&mut self, timing: Timing, dt: f32) -> impl Iterator<Item = f32> + use<> {
+        let (count, spacing) = match timing {
+            Timing::EveryFrames(period) => (u32::from(self.steps.checked_rem(period.into()) == Some(0)), 0.0),
+            Timing::Burst(count) => (if self.steps == 0 { count } else { 0 }, 0.0),
+            Timing::PerSecond(rate) => {
+                self.owed += f64::from(rate) * f64::from(dt);
+                let count = self.owed as u32;
+                self.owed -= f64::from(count);
+                (count, f64::from(rate).recip())
+            }
+        };
+        self.steps += 1;
+        let owed = self.owed;
+        (0..count).rev().map(move |later| (((f64::from(later) + owed) * spacing) as f32).min(dt))
+    }
+}
+
+impl Effect {
+    /// A particle that left the emitter `age` seconds ago.
+    fn birth(&self, source: &Source, age: f32, random: &mut Random) -> Birth {
+        let (offset, direction) = self.shape.sample(random, source.axes);
+        let own = direction * random.between(self.speed) + self.velocity + self.spread * random.in_cube();
+        let velocity = (source.turn * own + source.velocity * self.inherit_velocity) * source.axes;
+        let start = source.position - source.motion * (age / source.dt) + source.turn * offset * source.axes;
+        let fallen = source.gravity * source.axes * age;
+        Birth {
+            position: start + (velocity + 0.5 * fallen) * age,
+            velocity: velocity + fallen,
+            radius: random.between(self.radius),
+            lifetime: self.lifetime.map_or(0.0, |seconds| random.between(seconds) - age),
+        }
+    }
+}
+
+impl EmitterShape {
+    /// A place in the shape, and a unit direction out of it.
+    fn sample(self, random: &mut Random, axes: Vec3) -> (Vec3, Vec3) {
+        let level = axes.with_y(0.0);
+        match self {
+            Self::Point => (Vec3::ZERO, random.in_ball(axes).normalize_or(Vec3::Y)),
+            Self::Sphere(radius) => {
+                let inside = random.in_ball(axes);
+                (inside * radius, inside.normalize_or(Vec3::Y))
+            }
+            Self::Cuboid(size) => (0.5 * size * random.in_cube(), Vec3::Y),
+            Self::Disc(radius) => (random.in_ball(level) * radius, Vec3::Y),
+            Self::Cone { angle, radius } => {
+                // Even over the cap of a sphere, or over the arc of a circle.
+                let rise = if axes.z == 0.0 {
+                    libm::cosf(angle * random.unit())
+                } else {
+                    random.between((libm::cosf(angle), 1.0))
+                };
+                let side = random.in_ball(level).normalize_or(Vec3::X) * (1.0 - rise * rise).max(0.0).sqrt();
+                (random.in_ball(level) * radius, side.with_y(rise))
+            }
+        }
+    }
+}
+
+impl Litter {
+    fn into_command(self) -> impl FnOnce(&mut World) + Send {
+        move |world| {
+            let start = bevy_platform::time::Instant::now();
+            self.spawn(world);
+            world.resource_mut::<StepStats>().times.emit += start.elapsed();
+        }
+    }
+
+    fn spawn(self, world: &mut World) {
+        let Self { emitter, effect, extras, births } = self;
+        let origin = EmittedBy { emitter, extras };
+        let bundle = |birth: &Birth| {
+            (Particle, Position(birth.position), Velocity(birth.velocity), Radius(birth.radius), origin.clone())
+        };
+        let particles: Vec<Entity> = match effect.lifetime {
+            Some(_) => {
+                world.spawn_batch(births.iter().map(|birth| (bundle(birth), Lifetime(birth.lifetime)))).collect()
+            }
+            None => world.spawn_batch(births.iter().map(bundle)).collect(),
+        };
+
+        fn set(world: &mut World, particles: &[Entity], component: Option<impl Component + Clone>) {
+            component.iter().for_each(|component| attach(world, particles, component));
+        }
+        set(world, &particles, effect.restitution.map(Restitution));
+        set(world, &particles, effect.friction.map(Friction));
+        set(world, &particles, effect.damping.map(Damping));
+        set(world, &particles, effect.gravity_scale.map(GravityScale));
+        set(world, &particles, effect.mass.map(Mass));
+        set(world, &particles, effect.acceleration.map(Acceleration));
+        set(world, &particles, effect.layers);
+        set(world, &particles, effect.pinned.then_some(Pinned));
+        set(world, &particles, effect.report_contacts.then_some(ReportContacts));
+        origin.extras.attach(world, &particles);
+        for (&particle, birth) in particles.iter().zip(&births) {
+            if let Some(mut position) = world.get_mut::<Position>(particle) {
+                position.0 = birth.position;
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Jostle in a Bevy app.
+
+mod transform;
+
+use crate::{PackedParticles, step};
+use bevy_app::{App, FixedPostUpdate, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems};
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_time::{Fixed, Time, TimePlugin};
+use bevy_transform::TransformSystems;
+
+/// Steps the simulation in a Bevy app, and keeps each `Transform` in step with its [`Position`](crate::Position).
+///
+/// By default it steps in `FixedPostUpdate`, so it follows `Time<Fixed>`, obeys the pause and the speed of
+/// `Time<Virtual>`, and after a hitch catches up no further than that clock's maximum delta.
+#[derive(Clone, Copy, Debug)]
+pub struct JostlePlugin {
+    schedule: Option<InternedScheduleLabel>,
+}
+
+/// Holds the whole step, for ordering a game's systems before or after it in the plugin's schedule.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct JostleSystems;
+
+impl Default for JostlePlugin {
+    fn default() -> Self {
+        Self::new(FixedPostUpdate)
+    }
+}
+
+impl JostlePlugin {
+    /// Steps in another schedule, by the delta of its `Time`. Only a fixed one is interpolated.
+    pub fn new(schedule: impl ScheduleLabel) -> Self {
+        Self { schedule: Some(schedule.intern()) }
+    }
+
+    /// Steps only when the game calls [`step`].
+    pub fn manual() -> Self {
+        Self { schedule: None }
+    }
+}
+
+/// How the last step is shown.
+#[derive(Resource, Default)]
+struct Showing {
+    /// Whether it ran on the fixed clock, so that frames lie between its start and its end.
+    interpolated: bool,
+}
+
+impl Plugin for JostlePlugin {
+    fn build(&self, app: &mut App) {
+        step::init_for_app(app.world_mut());
+        app.init_resource::<Showing>();
+        transform::register(app.world_mut());
+        if let Some(schedule) = self.schedule {
+            app.add_systems(schedule, step_by_the_clock.in_set(JostleSystems).before(TransformSystems::Propagate));
+        }
+        app.add_systems(
+            RunFixedMainLoop,
+            show.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop).after(JostleSystems),
+        );
+    }
+
+    fn finish(&self, app: &mut App) {
+        if self.schedule.is_some() && !app.is_plugin_added::<TimePlugin>() {
+            tracing::warn!(
+                "JostlePlugin needs TimePlugin, which MinimalPlugins and DefaultPlugins have, in order to step"
+            );
+        }
+    }
+}
+
+fn step_by_the_clock(world: &mut World) {
+    if let Some(dt) = world.get_resource::<Time>().map(Time::delta_secs) {
+        crate::step(world, dt);
+    }
+}
+
+/// Called at the end of each step. One that is off the fixed clock is shown at once.
+fn after_step(world: &mut World) {
+    let clock = |time: &Time| (time.elapsed(), time.delta());
+    let fixed = world.get_resource::<Time<Fixed>>().map(|fixed| clock(&fixed.as_generic()));
+    let dt = world.resource::<crate::StepTime>().dt();
+    let interpolated = fixed
+        .is_some_and(|fixed| world.get_resource::<Time>().map(clock) == Some(fixed) && fixed.1.as_secs_f32() == dt);
+    world.resource_mut::<Showing>().interpolated = interpolated;
+    if !interpolated {
+        show(world);
+    }
+}
+
+/// Puts the transforms and the packed particles where they are at the time of this frame.
+fn show(world: &mut World) {
+    let fixed = world.get_resource::<Time<Fixed>>().filter(|_| world.resource::<Showing>().interpolated);
+    let share = fixed.map_or(1.0, |fixed| fixed.overstep_fraction().min(1.0));
+    world.run_system_cached_with(transform::reconcile, Some(share)).expect("the plugin has set the world up");
+    if let Some(mut packed) = world.get_resource_mut::<PackedParticles>() {
+        packed.interpolate(share);
+    }
+}

@@ -1,0 +1,15 @@
+//! Makes the components and settings known to inspectors and scenes.
+
+use crate::prelude::*;
+use bevy_ecs::prelude::*;
+
+pub(crate) fn register(world: &mut World) {
+    let Some(registry) = world.get_resource::<AppTypeRegistry>() else { return };
+    let mut registry = registry.write();
+    macro_rules! register {
+        ($($kind:ty),*) => { $(registry.register::<$kind>();)* };
+    }
+    register!(Particle, Position, Rotation, Velocity, Acceleration, Radius, Mass, Damping, GravityScale, Pinned);
+    register!(Restitution, Friction, Layers, Lifetime, Serial, Bounds, Force, Emitter, EmittedBy);
+    register!(ReportContacts, Touching, Gravity, Substeps, Threads, AllowSleep, Planar);
+}

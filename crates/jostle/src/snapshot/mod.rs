@@ -1,0 +1,162 @@
+//! Saving a moment, and going back to it.
+
+#[cfg(feature = "serde")]
+mod bytes;
+mod columns;
+
+#[cfg(feature = "serde")]
+pub use bytes::SnapshotError;
+
+use crate::prelude::*;
+use crate::state::{Member, SimulationState};
+use bevy_ecs::component::Mutable;
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+use columns::{Column, Columns, Foreign, Kinds};
+use std::sync::Arc;
+
+/// Everything that the next steps depend on: the particles, bounds, emitters and forces, the settings, and the
+/// solver's warm starts, sleep and contacts. Steps from a restored snapshot give the same bits as the first time.
+///
+/// Clones share the data.
+///
+/// ```
+/// # use jostle::{bevy_ecs::prelude::*, prelude::*};
+/// # let mut world = World::new();
+/// # world.spawn(Emitter::per_second(100.0).with_speed(2.0));
+/// let before = Snapshot::take(&mut world);
+/// jostle::step(&mut world, 0.1);
+/// let after = Snapshot::take(&mut world).checksum();
+///
+/// before.restore(&mut world);
+/// jostle::step(&mut world, 0.1);
+/// assert_eq!(Snapshot::take(&mut world).checksum(), after);
+/// ```
+#[derive(Clone)]
+pub struct Snapshot(Arc<Contents>);
+
+struct Contents {
+    settings: Settings,
+    members: Vec<Member>,
+    columns: Columns,
+    /// The game's own components.
+    foreign: Vec<Box<dyn Foreign>>,
+    state: SimulationState,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Settings {
+    gravity: Gravity,
+    substeps: Substeps,
+    sleep: AllowSleep,
+    planar: bool,
+}
+
+impl Snapshot {
+    /// Has later snapshots of this world keep a component of the game's, on the entities that they cover.
+    ///
+    /// It is restored on survivors and on revived entities. It does not go into bytes.
+    pub fn register<C: Component<Mutability = Mutable> + Clone>(world: &mut World) {
+        world.get_resource_or_init::<Kinds>().add::<C>();
+    }
+
+    /// Saves the world as it is between two steps.
+    pub fn take(world: &mut World) -> Self {
+        crate::init(world);
+        let settings = Settings {
+            gravity: *world.get_resource_or_init(),
+            substeps: *world.get_resource_or_init(),
+            sleep: *world.get_resource_or_init(),
+            planar: world.contains_resource::<Planar>(),
+        };
+        let (members, columns, foreign) = (members(world), Columns::take(world), Kinds::take(world));
+        Self(Arc::new(Contents {
+            settings,
+            members,
+            columns,
+            foreign,
+            state: world.resource::<SimulationState>().clone(),
+        }))
+    }
+
+    /// Puts the world back as it was, and sends no contact events for that.
+    ///
+    /// Particles, bounds, emitters and forces that were added since are despawned. Survivors keep their ids. Those
+    /// that have gone return with new ones, with their emitter's bundles and any [registered](Self::register)
+    /// components; the result maps each one's old id to its new.
+    pub fn restore(&self, world: &mut World) -> EntityHashMap<Entity> {
+        crate::init(world);
+        let Contents { settings, members: saved, columns, foreign, state } = &*self.0;
+        world.insert_resource(settings.gravity);
+        world.insert_resource(settings.substeps);
+        world.insert_resource(settings.sleep);
+        if settings.planar {
+            world.insert_resource(Planar);
+        } else {
+            world.remove_resource::<Planar>();
+        }
+
+        let mut now = members(world);
+        let mut renamed = EntityHashMap::default();
+        if now != *saved {
+            let mut entities: HashMap<Serial, Entity> =
+                now.iter().map(|member| (member.serial, member.entity)).collect();
+            now = saved
+                .iter()
+                .map(|member| Member {
+                    entity: entities.remove(&member.serial).unwrap_or(Entity::PLACEHOLDER),
+                    ..*member
+                })
+                .collect();
+            entities.into_values().for_each(|newcomer| _ = world.try_despawn(newcomer));
+            columns.revive(world, &mut now);
+            renamed.extend(
+                saved.iter().zip(&now).filter(|(old, new)| old != new).map(|(old, new)| (old.entity, new.entity)),
+            );
+        }
+        let entities = std::cell::LazyCell::new(|| {
+            now.iter().map(|member| (member.serial, member.entity)).collect::<HashMap<_, _>>()
+        });
+        let entity_of = |serial: Serial| entities.get(&serial).copied();
+        columns.restore(world, &entity_of);
+        foreign.iter().for_each(|column| column.restore(world, &entity_of));
+
+        let mut state = state.clone();
+        state.relink(world);
+        world.insert_resource(state);
+        world.run_system_cached(crate::contact::list_touching).expect("the world has been set up");
+        renamed
+    }
+
+    /// A hash of every entity's position, velocity, radius and lifetime, for noticing that two runs have diverged.
+    /// It does not depend on entity ids or on the machine.
+    pub fn checksum(&self) -> u64 {
+        fn sum<C, const N: usize>(column: &Column<C>, salt: u64, numbers: impl Fn(&C) -> [f32; N]) -> u64 {
+            let mix = |hash: u64, bits: u64| (hash.rotate_left(29) ^ bits).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let one = |(serial, value): &(Serial, C)| {
+                numbers(value).map(|x| x.to_bits().into()).into_iter().fold(mix(salt, serial.get()), mix)
+            };
+            column.0.iter().map(one).fold(0, |sum, hash| sum.wrapping_add(hash ^ hash >> 32))
+        }
+        let columns = &self.0.columns;
+        sum(&columns.position, 1, |it| it.to_array())
+            ^ sum(&columns.velocity, 2, |it| it.to_array())
+            ^ sum(&columns.radius, 3, |it| [it.0])
+            ^ sum(&columns.lifetime, 4, |it| [it.0])
+    }
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Snapshot").field("entities", &self.0.members.len()).finish_non_exhaustive()
+    }
+}
+
+/// The entities that a snapshot covers.
+fn members(world: &mut World) -> Vec<Member> {
+    let mut query = world.query_filtered::<(&Serial, Entity), Allow<Disabled>>();
+    query.iter(world).map(|(&serial, entity)| Member { serial, entity }).collect()
+}

@@ -1,0 +1,129 @@
+//! The state that outlives a step.
+
+use crate::contact::Touch;
+use crate::fault::Faults;
+use crate::{Particle, Serial};
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+use glam::Vec3;
+use jostle_core::{Enclosure, Key, Solver};
+
+/// Everything besides components and settings that the next step depends on: warm starts, sleep and contacts.
+///
+/// [`Snapshot`](crate::Snapshot) takes care of it. A rollback library that restores things itself needs to restore
+/// this resource, and [`Serial`] with Jostle's other components. Entities may come back with new ids.
+#[derive(Resource, Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct SimulationState {
+    pub(crate) solver: Solver,
+    /// The entity behind each key that the solver holds or has left out. A key is its entity's index.
+    pub(crate) roster: Vec<Option<Member>>,
+    /// How many of `roster` are there.
+    pub(crate) enrolled: usize,
+    /// The gravity that is part of the solver's accelerations, and whether its particles are flattened.
+    pub(crate) gathered_with: (Vec3, bool),
+    /// The last sound state of each `Bounds`, in order.
+    pub(crate) enclosures: Vec<(Member, Enclosure)>,
+    /// The reported contacts at the end of the last step, in order.
+    pub(crate) touches: Vec<Touch>,
+    /// The last serial that was given out.
+    pub(crate) last_serial: u64,
+    /// How many emitters have started without a seed of their own.
+    pub(crate) unseeded: u64,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) faults: Faults,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) linked: Linked,
+}
+
+/// An entity, and the name by which it is found again if it comes back with another id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Member {
+    pub serial: Serial,
+    pub entity: Entity,
+}
+
+/// Whether the state is known to match the world's entities. A clone is not: that is how a rollback is noticed.
+#[derive(Default)]
+pub(crate) struct Linked(pub bool);
+
+impl Clone for Linked {
+    fn clone(&self) -> Self {
+        Self(false)
+    }
+}
+
+/// The solver's name for an entity.
+#[inline]
+pub(crate) fn key_of(entity: Entity) -> Key {
+    Key(entity.index_u32())
+}
+
+impl SimulationState {
+    /// The particle that has a key.
+    #[inline]
+    pub(crate) fn member(&self, key: Key) -> Option<Member> {
+        *self.roster.get(key.0 as usize)?
+    }
+
+    /// The key of an entity that is a particle.
+    #[inline]
+    pub(crate) fn key(&self, entity: Entity) -> Option<Key> {
+        Some(key_of(entity)).filter(|&key| self.member(key).is_some_and(|member| member.entity == entity))
+    }
+
+    /// Notes that an entity is a particle, whether or not its numbers are sound.
+    #[inline]
+    pub(crate) fn enrol(&mut self, member: Member) {
+        let key = key_of(member.entity);
+        match self.member(key) {
+            Some(known) if known == member => return,
+            Some(earlier) => self.dismiss(earlier.entity),
+            None => self.roster.resize(self.roster.len().max(key.0 as usize + 1), None),
+        }
+        self.roster[key.0 as usize] = Some(member);
+        self.enrolled += 1;
+    }
+
+    /// Forgets an entity that is no longer a particle.
+    pub(crate) fn dismiss(&mut self, entity: Entity) {
+        if let Some(key) = self.key(entity) {
+            self.roster[key.0 as usize] = None;
+            self.enrolled -= 1;
+            self.solver.remove(key);
+            self.faults.clear(entity, "particle");
+        }
+    }
+
+    /// Finds every entity again by its serial, and forgets the particles that are no longer there.
+    pub(crate) fn relink(&mut self, world: &mut World) {
+        let mut query = world.query::<(&Serial, Entity, Has<Particle>)>();
+        let in_place = |member: &Member| {
+            query.get(world, member.entity).is_ok_and(|(&serial, _, is)| is && serial == member.serial)
+        };
+        let all_in_place = self.roster.iter().flatten().all(in_place);
+        if all_in_place && self.touches.is_empty() {
+            return;
+        }
+        let now: HashMap<Serial, (Entity, bool)> =
+            query.iter(world).map(|(&serial, entity, is)| (serial, (entity, is))).collect();
+        let found = |member: Member| Member {
+            entity: now.get(&member.serial).map_or(member.entity, |found| found.0),
+            ..member
+        };
+        self.touches
+            .iter_mut()
+            .for_each(|touch| *touch = Touch { own: found(touch.own), other: found(touch.other), ..*touch });
+
+        for member in self.roster.clone().into_iter().flatten() {
+            if !now.get(&member.serial).is_some_and(|&(_, is_particle)| is_particle) {
+                self.dismiss(member.entity);
+            }
+        }
+        let before = std::mem::take(&mut self.roster);
+        self.solver.rekey(|key| key_of(found(before[key.0 as usize].expect("it is enrolled")).entity));
+        self.enrolled = 0;
+        before.into_iter().flatten().for_each(|member| self.enrol(found(member)));
+    }
+}

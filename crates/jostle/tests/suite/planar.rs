@@ -1,0 +1,65 @@
+//! Two dimensions, in metres and in pixels.
+
+use crate::rig::*;
+use jostle::glam::Vec2;
+
+fn flat(gravity: f32) -> World {
+    let mut world = world();
+    world.insert_resource(Planar);
+    world.insert_resource(Gravity::xy(0.0, gravity));
+    world
+}
+
+#[test]
+fn z_is_kept_and_ignored_and_mass_goes_by_area() {
+    let mut world = flat(0.0);
+    world.spawn(Bounds::new(Vec3::new(-99.0, -99.0, 0.0), Vec3::new(99.0, 99.0, 0.0)));
+    world.spawn(Force::wind(Vec3::Z, 0.0));
+    let small = world.ball(Vec3::new(-1.0, 0.0, 7.0), Vec3::new(5.0, 0.0, 3.0), Acceleration(Vec3::Z));
+    let large = world.ball(Vec3::new(0.0, 0.0, -40.0), Vec3::ZERO, Radius(0.2));
+    world.run(30);
+    assert_eq!((world.position(small).z, world.position(large).z, world.velocity(small).z), (7.0, -40.0, 3.0));
+    assert_abs_diff_eq!(world.velocity(large).x, 1.0, epsilon = 1e-3);
+}
+
+#[test]
+fn particles_at_one_point_part_within_the_plane() {
+    let mut world = flat(0.0);
+    world.spawn(Emitter::burst(40).with_shape(EmitterShape::Sphere(0.0)));
+    world.run(240);
+    let states = world.states();
+    assert!((0..40).all(|a| states[a].0.z == 0.0 && (0..a).all(|b| states[a].0.distance(states[b].0) > 0.195)));
+}
+
+/// A jar of discs with radii of 1 to 10, asleep.
+fn jar(gravity: f32) -> (World, Vec<Entity>) {
+    let (mut world, mut random) = (flat(gravity), Random::new(5));
+    world.spawn(Bounds::rectangle(Vec2::new(-50.0, 0.0), Vec2::new(50.0, f32::INFINITY)));
+    let disc = |nth: usize| {
+        let at = Position::xy(40.0 * random.signed(), 10.0 + 6.0 * nth as f32);
+        (Particle, at, Radius(1.0 + 9.0 * random.signed().powi(2)))
+    };
+    let discs = world.spawn_batch((0..80).map(disc)).collect();
+    world.run_until_asleep(1800);
+    (world, discs)
+}
+
+#[test]
+fn a_merge_or_a_growth_in_a_jar_wakes_the_neighbours_and_rests_within_two_seconds() {
+    for (gravity, merge) in [(-981.0, true), (-981.0, false), (-200.0, true), (-200.0, false)] {
+        let (mut world, discs) = jar(gravity);
+        let (a, b) = (discs[20], discs[21]);
+        if merge {
+            let between = world.position(a).midpoint(world.position(b));
+            assert!(world.despawn(a) && world.despawn(b));
+            world.ball(between, Vec3::ZERO, Radius(10.0));
+        } else {
+            world.get_mut::<Radius>(a).unwrap().0 = 10.0;
+        }
+        world.run(1);
+        assert!(world.stats().sleeping < 70);
+        world.run(119);
+        assert!(world.states().iter().all(|(at, _)| at.x.abs() < 49.01 && (0.99..130.0).contains(&at.y)));
+        assert!(world.top_speed() < 0.5, "{gravity}, {merge}: {}", world.top_speed());
+    }
+}

@@ -1,0 +1,170 @@
+//! Jostle in an app.
+
+use crate::rig::*;
+use bevy_app::{App, Update};
+use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
+use bevy_transform::prelude::*;
+use std::time::Duration;
+
+/// A weightless app with steps of 20 ms, whose clock has started.
+fn app(plugin: JostlePlugin) -> App {
+    let mut app = App::new();
+    app.add_plugins((TimePlugin, TransformPlugin, plugin));
+    app.insert_resource(Gravity(Vec3::ZERO)).insert_resource(Time::<Fixed>::from_hz(50.0));
+    frames(&mut app, 1, 0);
+    app
+}
+
+fn frames(app: &mut App, count: usize, millis: u64) {
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(millis)));
+    (0..count).for_each(|_| app.update());
+}
+
+fn shown(app: &App, entity: Entity) -> Vec3 {
+    app.world().get::<GlobalTransform>(entity).unwrap().translation()
+}
+
+#[test]
+fn the_transform_moves_evenly_between_steps_and_obeys_pause_and_slow_motion() {
+    let mut app = app(JostlePlugin::default());
+    app.init_resource::<PackedParticles>();
+    let ball = app.world_mut().ball(Vec3::ZERO, Vec3::X, Transform::from_scale(Vec3::splat(3.0)));
+    frames(&mut app, 3, 7);
+    for speed in [1.0, 0.25, 0.0, 2.0] {
+        app.world_mut().resource_mut::<Time<Virtual>>().set_relative_speed(speed);
+        for _ in 0..20 {
+            let before = shown(&app, ball).x;
+            frames(&mut app, 1, 7);
+            assert_abs_diff_eq!(shown(&app, ball).x - before, 0.007 * speed, epsilon = 1e-5);
+            assert_abs_diff_eq!(
+                app.world().resource::<PackedParticles>().spheres()[0][0],
+                shown(&app, ball).x,
+                epsilon = 1e-6
+            );
+        }
+    }
+    assert_eq!(app.world().get::<Transform>(ball).unwrap().scale, Vec3::splat(3.0));
+}
+
+#[test]
+fn at_spawn_a_position_wins_over_a_transform_unless_it_is_the_default() {
+    for millis in [1, 45] {
+        let mut app = app(JostlePlugin::default());
+        let placed = app.world_mut().spawn((Particle, Position(Vec3::X), Transform::default())).id();
+        let transformed = app.world_mut().spawn((Particle, Transform::from_xyz(0.0, 5.0, 0.0))).id();
+        app.world_mut().spawn(Emitter::burst(1).with(Transform::from_xyz(9.0, 9.0, 9.0)));
+        frames(&mut app, 1, millis);
+        assert_eq!([placed, transformed].map(|ball| shown(&app, ball)), [Vec3::X, Vec3::Y * 5.0]);
+        frames(&mut app, 30, millis);
+        assert_eq!(
+            app.world_mut().states().iter().map(|state| state.0).collect::<Vec<_>>(),
+            [Vec3::X, Vec3::Y * 5.0, Vec3::ZERO]
+        );
+    }
+}
+
+#[test]
+fn writing_either_places_a_particle_with_no_speed_and_no_glide() {
+    let mut app = app(JostlePlugin::default());
+    let ball = app.world_mut().ball(Vec3::X, Vec3::ZERO, Transform::default());
+    frames(&mut app, 5, 13);
+    app.world_mut().get_mut::<Transform>(ball).unwrap().translation = Vec3::Y * 40.0;
+    frames(&mut app, 1, 1);
+    assert_eq!(shown(&app, ball), Vec3::Y * 40.0);
+    frames(&mut app, 1, 20);
+    assert_eq!(app.world_mut().states(), [(Vec3::Y * 40.0, Vec3::ZERO)]);
+    app.world_mut().get_mut::<Position>(ball).unwrap().0 = Vec3::Z;
+    frames(&mut app, 1, 20);
+    assert_eq!(shown(&app, ball), Vec3::Z);
+}
+
+#[test]
+fn under_a_turned_scaled_and_moving_parent_a_particle_stays_and_an_emitter_follows() {
+    let mut app = app(JostlePlugin::default());
+    let turned = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
+    let parent = app
+        .world_mut()
+        .spawn(Transform::from_xyz(10.0, 0.0, 0.0).with_rotation(turned).with_scale(Vec3::splat(2.0)))
+        .id();
+    let ball = app.world_mut().spawn((Particle, Transform::from_xyz(1.0, 0.0, 0.0), ChildOf(parent))).id();
+    let emitter =
+        app.world_mut().spawn((Emitter::per_second(0.0), Transform::from_xyz(0.0, 1.0, 0.0), ChildOf(parent))).id();
+    frames(&mut app, 1, 20);
+    let start = app.world().position(ball);
+    assert!(start.abs_diff_eq(Vec3::new(10.0, 2.0, 0.0), 1e-5));
+    for _ in 0..500 {
+        let mut transform = app.world_mut().get_mut::<Transform>(parent).unwrap();
+        transform.translation.z += 0.01;
+        transform.rotate_y(0.01);
+        frames(&mut app, 1, 13);
+        assert_eq!(app.world().position(ball), start);
+        assert!(
+            shown(&app, ball).abs_diff_eq(start, 1e-4)
+                && shown(&app, emitter).abs_diff_eq(app.world().position(emitter), 1e-4)
+        );
+    }
+    let rotation = app.world().get::<Transform>(parent).unwrap().rotation.normalize();
+    assert!(app.world().get::<Rotation>(emitter).unwrap().normalize().angle_between(rotation) < 1e-2);
+}
+
+#[test]
+fn changes_made_while_frames_pass_without_a_step_are_honoured() {
+    let mut app = app(JostlePlugin::default());
+    let balls = [0.0, 1.0, 2.0].map(|y| app.world_mut().ball(Vec3::Y * y, Vec3::X, ()));
+    app.world_mut().entity_mut(balls[2]).insert(Disabled);
+    frames(&mut app, 1, 20);
+    app.world_mut().despawn(balls[0]);
+    app.world_mut().entity_mut(balls[1]).insert(Disabled);
+    app.world_mut().entity_mut(balls[2]).remove::<Disabled>();
+    frames(&mut app, 10, 1);
+    frames(&mut app, 1, 10);
+    assert_eq!(app.world().stats().particles, 1);
+    assert_eq!(app.world().position(balls[1]).x, app.world().position(balls[2]).x);
+}
+
+#[test]
+fn catching_up_after_a_hitch_is_bounded() {
+    let mut app = app(JostlePlugin::default());
+    let ball = app.world_mut().ball(Vec3::ZERO, Vec3::X, ());
+    frames(&mut app, 1, 1000);
+    assert_abs_diff_eq!(app.world().position(ball).x, 0.24, epsilon = 1e-5);
+    frames(&mut app, 1, 20);
+    assert_abs_diff_eq!(app.world().position(ball).x, 0.26, epsilon = 1e-5);
+}
+
+#[test]
+fn another_schedule_and_manual_steps_are_shown_at_once() {
+    let mut each_frame = app(JostlePlugin::new(Update));
+    let ball = each_frame.world_mut().ball(Vec3::ZERO, Vec3::X, Transform::default());
+    frames(&mut each_frame, 3, 7);
+    assert_abs_diff_eq!(shown(&each_frame, ball).x, 0.021, epsilon = 1e-6);
+
+    let mut manual = app(JostlePlugin::manual());
+    let ball = manual.world_mut().ball(Vec3::ZERO, Vec3::X, Transform::default());
+    jostle::step(manual.world_mut(), 0.5);
+    frames(&mut manual, 5, 13);
+    assert_eq!(shown(&manual, ball).x, 0.5);
+}
+
+#[test]
+fn a_sleepers_transform_is_not_marked_changed_and_components_are_reflected() {
+    let mut app = app(JostlePlugin::default());
+    let ball = app.world_mut().ball(Vec3::X, Vec3::ZERO, Transform::default());
+    frames(&mut app, 60, 17);
+    let last = |app: &App| app.world().entity(ball).get_ref::<Transform>().unwrap().last_changed();
+    let before = last(&app);
+    frames(&mut app, 10, 17);
+    assert_eq!(last(&app), before);
+
+    let mut world = World::new();
+    world.init_resource::<AppTypeRegistry>();
+    jostle::init(&mut world);
+    let registry = world.resource::<AppTypeRegistry>().read();
+    assert!(
+        ["Position", "Emitter", "Force"].iter().all(|name| registry
+            .get_with_short_type_path(name)
+            .unwrap()
+            .data::<ReflectComponent>()
+            .is_some())
+    );
+}

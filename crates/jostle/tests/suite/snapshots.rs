@@ -1,0 +1,176 @@
+//! Going back gives the same bits.
+
+use crate::rig::*;
+
+#[derive(Component, Clone, Debug, PartialEq)]
+struct Spark;
+
+#[derive(Component, Clone, Debug, PartialEq)]
+struct Score(u32);
+
+fn sparks() -> Emitter {
+    Emitter::per_second(40.0).with_speed(3.0).with_lifetime_range(0.5..1.5).with((
+        Spark,
+        Restitution(0.5),
+        ReportContacts,
+    ))
+}
+
+/// A sleeping pile, with sparks that fall on part of it through turbulence.
+fn busy() -> World {
+    let mut world = asleep(&Scene::new(Kind::Pile, 3000, 1)).world;
+    world.spawn((sparks(), Position(Vec3::new(3.0, 7.0, 3.0))));
+    world.spawn((Force::turbulence(5.0, 1.0).in_sphere(1.0), Position(Vec3::new(3.0, 8.0, 3.0))));
+    world.run(70);
+    assert!((100..3000).contains(&world.stats().sleeping));
+    world
+}
+
+/// The bits and the number of contact events after 100 more steps.
+fn future(world: &mut World) -> (u64, u64, usize) {
+    world.resource_mut::<Messages<ContactStarted>>().clear();
+    let count = |_| {
+        world.run(1);
+        world.resource_mut::<Messages<ContactStarted>>().drain().count()
+    };
+    let events = (0..100).map(count).sum();
+    (world.hash(), Snapshot::take(world).checksum(), events)
+}
+
+#[test]
+fn steps_from_a_restored_snapshot_give_the_same_bits_and_events() {
+    let mut world = busy();
+    let snapshot = Snapshot::take(&mut world);
+    let (before, first) = (world.hash(), future(&mut world));
+    assert_ne!(first.1, snapshot.checksum());
+    for _ in 0..2 {
+        world.insert_resource(Substeps(3));
+        world.spawn(Bounds::floor(2.0));
+        world.run(3);
+        snapshot.restore(&mut world);
+        assert_eq!((world.hash(), Snapshot::take(&mut world).checksum()), (before, snapshot.checksum()));
+        assert_eq!(future(&mut world), first);
+    }
+}
+
+#[test]
+fn edits_that_no_step_has_seen_yet_are_part_of_a_snapshot() {
+    let mut world = busy();
+    let balls: Vec<Entity> = world.query_filtered::<Entity, With<Particle>>().iter(&world).take(3).collect();
+    world.despawn(balls[0]);
+    world.entity_mut(balls[1]).insert(Disabled);
+    world.entity_mut(balls[2]).insert(Velocity(Vec3::Y));
+    world.ball(Vec3::Y * 8.0, Vec3::ZERO, ());
+    let snapshot = Snapshot::take(&mut world);
+    let first = future(&mut world);
+    snapshot.restore(&mut world);
+    assert_eq!(future(&mut world), first);
+}
+
+#[test]
+fn survivors_keep_their_ids_and_the_revived_get_their_components_back() {
+    let mut world = weightless();
+    Snapshot::register::<Score>(&mut world);
+    let (survivor, victim) =
+        (world.ball(Vec3::X * 9.0, Vec3::ZERO, Score(1)), world.ball(Vec3::Y * 9.0, Vec3::ZERO, (Score(2), Pinned)));
+    world.spawn(Emitter::burst(1).with_lifetime(0.1).with(Spark).despawn_when_done());
+    world.run(1);
+    let snapshot = Snapshot::take(&mut world);
+    world.despawn(victim);
+    world.entity_mut(survivor).insert((Score(5), Mass(3.0)));
+    let newcomer = world.ball(Vec3::Z, Vec3::ZERO, ());
+    world.run(20);
+
+    let renamed = snapshot.restore(&mut world);
+    assert_eq!((renamed.len(), world.get_entity(newcomer).is_ok()), (2, false));
+    assert_eq!((world.get::<Score>(survivor), world.get::<Mass>(survivor)), (Some(&Score(1)), None));
+    assert_eq!(
+        (world.get::<Score>(renamed[&victim]), world.get::<Pinned>(renamed[&victim])),
+        (Some(&Score(2)), Some(&Pinned))
+    );
+    assert_eq!(world.query::<(&Spark, &Lifetime)>().iter(&world).count(), 1);
+}
+
+#[test]
+fn a_library_that_respawns_everything_from_components_gets_the_same_bits() {
+    let mut world = played(&Scene::new(Kind::Pile, 500, 1), 70).world;
+    let mut query = world.query::<(Entity, &Serial, &Position, &Velocity, &Radius, &Friction)>();
+    let saved: Vec<_> =
+        query.iter(&world).map(|(entity, &s, &p, &v, &r, &f)| (entity, (Particle, s, p, v, r, f))).collect();
+    let state = world.resource::<SimulationState>().clone();
+    let first = future(&mut world);
+    saved.iter().for_each(|&(entity, _)| _ = world.despawn(entity));
+    saved.iter().rev().for_each(|&(_, bundle)| _ = world.spawn(bundle));
+    world.insert_resource(state);
+    assert_eq!(future(&mut world), first);
+}
+
+#[test]
+fn bytes_replay_exactly_in_a_new_world() {
+    let mut world = busy();
+    let bytes = Snapshot::take(&mut world).to_bytes();
+    let mut other = World::new();
+    other.spawn_batch(vec![Score(0); 77]);
+    Snapshot::from_bytes(&bytes).unwrap().restore(&mut other);
+    assert_eq!(future(&mut other), future(&mut world));
+}
+
+#[test]
+fn damaged_bytes_are_an_error() {
+    let bytes = Snapshot::take(&mut sample_world()).to_bytes();
+    for at in (0..bytes.len()).step_by(7) {
+        let mut changed = bytes.clone();
+        changed[at] ^= 0x10;
+        assert!(Snapshot::from_bytes(&changed).is_err() && Snapshot::from_bytes(&bytes[..at]).is_err(), "byte {at}");
+    }
+    assert_eq!(Snapshot::from_bytes(b"hello").unwrap_err(), SnapshotError::Foreign);
+    assert!(Snapshot::from_bytes(b"JOSTLE\x09\0sums").unwrap_err().to_string().contains("version 9"));
+}
+
+/// A little of everything that version 1 of the format holds.
+fn sample_world() -> World {
+    let mut world = World::new();
+    world.insert_resource(Substeps(5));
+    world.insert_resource(Gravity(Vec3::NEG_Y * 3.0));
+    world.spawn((Bounds::floor(-1.0), Friction(0.25), Touching::default()));
+    world.spawn((Force::vortex(Vec3::Y, 2.0, 0.5).in_sphere(3.0), Position(Vec3::X * 50.0), Rotation::radians(1.0)));
+    world.spawn((sparks().with_seed(1), Position(Vec3::Y * 5.0)));
+    world.ball(Vec3::X * 7.0, Vec3::ZERO, (Pinned, Mass(2.0), Damping(0.5), GravityScale(0.5), Layers::new(4, 5)));
+    world.ball(Vec3::X * 9.0, Vec3::Z, (Disabled, Acceleration(Vec3::Z), Lifetime(4.0)));
+    world.run(6);
+    world
+}
+
+#[test]
+fn the_stored_snapshot_of_version_1_opens_whole_and_runs_on() {
+    let mut world = World::new();
+    Snapshot::from_bytes(include_bytes!("../samples/snapshot_v1.bin")).unwrap().restore(&mut world);
+    assert_eq!(
+        (*world.resource::<Substeps>(), *world.resource::<Gravity>()),
+        (Substeps(5), Gravity(Vec3::NEG_Y * 3.0))
+    );
+    let mut bounds = world.query_filtered::<(&Bounds, &Friction), With<Touching>>();
+    assert_eq!(bounds.single(&world).unwrap(), (&Bounds::floor(-1.0), &Friction(0.25)));
+    let force = world.query::<(&Force, &Position, &Rotation)>().single(&world).unwrap();
+    assert_eq!(
+        force,
+        (&Force::vortex(Vec3::Y, 2.0, 0.5).in_sphere(3.0), &Position(Vec3::X * 50.0), &Rotation::radians(1.0))
+    );
+    let pinned =
+        world.query_filtered::<(&Mass, &Damping, &GravityScale, &Layers), With<Pinned>>().single(&world).unwrap();
+    assert_eq!(pinned, (&Mass(2.0), &Damping(0.5), &GravityScale(0.5), &Layers::new(4, 5)));
+    let disabled =
+        world.query_filtered::<(&Velocity, &Acceleration, &Lifetime), With<Disabled>>().single(&world).unwrap();
+    assert_eq!(disabled, (&Velocity(Vec3::Z), &Acceleration(Vec3::Z), &Lifetime(4.0)));
+    assert_eq!(world.states().len(), 5);
+
+    world.run(6);
+    assert_eq!(world.query::<(&EmittedBy, &Restitution, &ReportContacts)>().iter(&world).count(), 8);
+    assert_eq!((world.stats().particles, world.stats().left_out), (9, 0));
+}
+
+#[test]
+#[ignore = "temporary"]
+fn write_sample() {
+    std::fs::write("tests/samples/snapshot_v1.bin", Snapshot::take(&mut sample_world()).to_bytes()).unwrap();
+}

@@ -1,0 +1,147 @@
+//! Makes a new list: sort, search, prune and pack.
+
+use super::plan::Plan;
+use super::sort::Sorter;
+use super::{PairList, search};
+use crate::Filter;
+use crate::arrays::{Arrays, Window, lanes_where};
+use crate::buffer::Snug;
+use crate::clock::Clock;
+use crate::index::Sphere;
+use crate::narrow_phase::{self, Ledger};
+use crate::simd::*;
+use crate::sleep::{Bonds, Sleep};
+use crate::tiles::Tile;
+use crate::walls::{self, Wall, WallLedger};
+use crate::workers::Workers;
+use glam::Vec3;
+
+#[derive(Default)]
+pub(super) struct ListScratch {
+    sorter: Sorter,
+    ledger: Ledger,
+    wall_ledger: WallLedger,
+    oversized_pairs: Vec<[u32; 2]>,
+}
+
+impl PairList {
+    /// Sorts the particles and lists their contacts, each with the impulse that it had or slept with.
+    pub fn rebuild(&mut self, workers: Workers, particles: &mut Arrays, walls: &[Wall], sleep: &Sleep, clock: Clock) {
+        let effort = self.effort() as f32 / self.course.len().max(1) as f32;
+        let Self { index, tiles, course, scratch, .. } = self;
+        let ListScratch { sorter, ledger, wall_ledger, oversized_pairs } = &mut **scratch;
+
+        let scale = if self.h > 0.0 { clock.h / self.h } else { 0.0 };
+        ledger.record(workers, self.tiling, tiles, particles.len(), scale);
+        wall_ledger.record(self.tiling, tiles, &self.walls, particles.len(), scale);
+        walls.clone_into(&mut self.walls);
+
+        index.plan = index.plan.next(particles, effort, clock);
+        sorter.sort(workers, particles, &index.plan, &mut index.columns);
+        let (tiling, sources) = (self.tiling.next(particles.len(), index.widest_span()), &sorter.sources);
+        if tiling.count != tiles.len() {
+            tiles.clear();
+            tiles.resize_with(tiling.count, Tile::default);
+        }
+
+        index.spheres.resize(particles.len());
+        course.fit(particles.len());
+        let (plan, data) = (&index.plan, ((particles.window(), &mut course[..]), index.spheres.arrays_mut()));
+        tiling.each(workers, tiles, data, |k, tile, ((mut window, course), spheres)| {
+            let base = tiling.start(k);
+            let inherit = |at: u32, wall: &Wall| {
+                let source = sources[base + at as usize];
+                let slept_with = || Some(sleep.bonds_of(source)?.get(Bonds::name_of(wall))? * clock.h);
+                wall_ledger.impulse(source, wall).or_else(slept_with).unwrap_or_default()
+            };
+            tile.watches.clear();
+            kernel!(workers.simd, simd => {
+                lay_spheres(simd, plan, (tile, base), window.reborrow(), course, spheres);
+                walls::list(simd, (tile, walls), (window, course), (plan.span, clock), inherit);
+            });
+        });
+
+        index.oversized.refill(tiles.iter().flat_map(|tile| tile.scratch.oversized.iter().copied()));
+        oversized_pairs.clear();
+        if !index.oversized.is_empty() {
+            let search = |_, tile: &mut Tile, ()| kernel!(workers.simd, simd => index.pair_oversized(simd, tile));
+            tiling.each(workers, tiles, (), search);
+            tiles.iter().for_each(|tile| oversized_pairs.extend(&tile.scratch.oversized_pairs));
+            oversized_pairs.sort_unstable();
+        }
+
+        let (choosy, woken) = (tiles.iter().any(|tile| tile.scratch.choosy), sleep.has_woken());
+        let slept_with = |own: u32, other: u32| {
+            Some(sleep.bonds_of(sources[own as usize])?.get(particles.badges[other as usize].id)? * clock.h)
+        };
+        tiling.each(workers, tiles, (), |k, tile, ()| {
+            kernel!(workers.simd, simd => index.pair(simd, tiling.range(k), &particles.badges, oversized_pairs, tile));
+            kernel!(workers.simd, simd => search::prune(simd, particles, course, index.plan.span, choosy, tile));
+            tile.index_partners(tiling.range(k));
+            let scratch = &mut *tile.scratch;
+            let pairs = (&scratch.owners[..], &tile.partners.found[..]);
+            kernel!(workers.simd, simd => tile.batches.pack(
+                (tiling, k),
+                pairs,
+                &particles.motion,
+                &mut scratch.colours,
+                #[inline(always)]
+                |a, b| match ledger.impulse(simd, sources[a as usize], sources[b as usize]) {
+                    impulse if woken && impulse == Vec3::ZERO => slept_with(b, a).or_else(|| Some(-slept_with(a, b)?)).unwrap_or(impulse),
+                    impulse => impulse,
+                },
+            ));
+        });
+        tiling.each_group(workers, tiles, particles.window(), |batches, window, _, _| {
+            kernel!(workers.simd, simd => narrow_phase::prepare(simd, batches, window, clock));
+        });
+
+        (self.tiling, self.h, self.outdated) = (tiling, clock.h, false);
+        (self.age, self.lease, self.strays) = (0, index.plan.horizon, 0);
+    }
+}
+
+/// Writes a tile's spheres and courses, and takes the old warm start out of its velocities.
+#[inline(always)]
+fn lay_spheres<S: Simd>(
+    simd: S,
+    plan: &Plan,
+    (tile, base): (&mut Tile, usize),
+    particles: Window,
+    course: &mut [Row],
+    mut spheres: [&mut [f32]; 4],
+) {
+    let scratch = &mut *tile.scratch;
+    scratch.oversized.clear();
+    scratch.choosy = particles.badges.iter().any(|badge| badge.filter != Filter::default() || badge.stand_in);
+    for first in particles.blocks() {
+        let count = (particles.len() - first).min(LANES);
+        let (velocity, lightness) = load(simd, particles.motion, first);
+        let (surface, radius) = load(simd, particles.surface, first);
+        let anchor = load(simd, particles.anchor, first).0;
+        let paths = plan.paths(anchor, velocity, radius);
+        store(particles.anchor, first, anchor, paths.radius);
+        store(course, first, velocity, paths.size);
+        store(particles.motion, first, load(simd, particles.unaided, first).0, lightness);
+        let pull = load(simd, particles.drive, first).0.length();
+        store(particles.surface, first, Wide3 { z: pull, ..surface }, radius);
+        scratch.choosy |= lightness.simd_eq(0.0).any_true();
+
+        let reach = paths.radius + velocity.length() * (0.5 * plan.span);
+        let (middle, mut oversized) = (paths.middle, reach.simd_gt(plan.reach));
+        if let Some(passive) = plan.passive {
+            oversized |= lanes_where(simd, &particles.badges[first..], |badge| badge.filter.meets(passive));
+        }
+        for lane in lanes_of(oversized, count) {
+            let sphere = Sphere { centre: middle.lane(lane), reach: reach[lane] };
+            scratch.oversized.push((sphere, (base + first + lane) as u32));
+        }
+        let reach = oversized.select(splat(simd, f32::NAN), reach);
+        for (array, values) in spheres.iter_mut().zip([middle.x, middle.y, middle.z, reach]) {
+            match array.get_mut(first..first + LANES) {
+                Some(block) => values.store_slice(block),
+                None => array[first..].copy_from_slice(&values.as_slice()[..count]),
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! What a caller may change and read between steps.
+
+use crate::arrays::{Badge, Change};
+use crate::broad_phase::LEASH;
+use crate::store::Set;
+use crate::{Enclosure, Field, Key, Particle, Solver};
+use glam::Vec3A;
+
+impl Solver {
+    /// The number of particles.
+    pub fn len(&self) -> usize {
+        self.store.census.particles
+    }
+
+    /// Whether there are no particles.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of particles that are asleep.
+    pub fn sleeping(&self) -> usize {
+        self.store.sleeping()
+    }
+
+    /// Whether sleepers are due to wake in the next step, and so perhaps many.
+    pub fn is_waking(&self) -> bool {
+        self.sleep.is_pending()
+    }
+
+    /// Whether the particle with this key is asleep.
+    pub fn is_asleep(&self, key: Key) -> bool {
+        matches!(self.store.find(key), Some((Set::Sleepers, _)))
+    }
+
+    /// A particle's position and velocity.
+    #[inline]
+    pub fn state(&self, key: Key) -> Option<(Vec3A, Vec3A)> {
+        let (set, index) = self.store.find(key)?;
+        let particles = &self.store[set];
+        Some((particles.anchor[index].whole() + particles.offset[index].whole(), particles.motion[index].whole()))
+    }
+
+    /// The particles that the last step can have moved: all but the sleepers far from any that is awake.
+    pub fn active(&self) -> impl Iterator<Item = Key> {
+        let badges = Set::AWAKE.into_iter().flat_map(|set| &self.store[set].badges);
+        badges.filter(|badge| !badge.is_gone()).map(|badge| badge.key).chain(self.sleep.stirred_keys(&self.store))
+    }
+
+    /// At least the number of [`active`](Self::active) particles, at no cost.
+    pub fn active_len(&self) -> usize {
+        Set::AWAKE.into_iter().map(|set| self.store[set].len()).sum()
+    }
+
+    /// Adds a particle, in place of any with this key. One that is outside an enclosure is placed inside.
+    ///
+    /// Results depend on the order in which particles are inserted, and on neither their keys nor the order of
+    /// updates and removals.
+    pub fn insert(&mut self, key: Key, particle: &Particle) {
+        self.remove(key);
+        let set = self.store.set_for(particle.radius, particle.filter);
+        let index = self.store.allot(set);
+        // Ids only tell apart particles that are near each other in time, so wrapping around is harmless.
+        self.births = (self.births + 1) % (1 << 31);
+        self.store[set].badges[index] = Badge { key, id: self.births, ..Badge::default() };
+        self.store.house(set, index);
+        self.store[set].write(index, particle);
+        self.store.census.count(self.store[set].badges[index], particle.radius, 1);
+        self.settle(set, index);
+    }
+
+    /// Overwrites a particle, and returns false if there is none with this key. Values that it already has change
+    /// nothing, and any other wakes it.
+    #[must_use]
+    pub fn update(&mut self, key: Key, particle: &Particle) -> bool {
+        let Some((set, index)) = self.store.find(key) else { return false };
+        let particles = &mut self.store[set];
+        let (badge, centre, radius) = (particles.badges[index], particles.position(index), particles.offset[index].w());
+        let change = particles.write(index, particle);
+        if change != Change::None {
+            particles.badges[index].quiet = 0;
+            if set == Set::Sleepers {
+                self.sleep.stir(index);
+            }
+        }
+        if change == Change::Shape {
+            self.store.census.count(badge, radius, -1);
+            self.store.census.count(self.store[set].badges[index], particle.radius, 1);
+            self.store.misplaced |= badge.filter != particle.filter || (radius == 0.0) != (particle.radius == 0.0);
+            self.settle(set, index);
+            if set != Set::Loners {
+                self.sleep.disturb(&self.store, centre, radius * (1.0 + LEASH));
+            }
+        }
+        true
+    }
+
+    /// Fits in a particle that is new, or has been placed or reshaped.
+    fn settle(&mut self, set: Set, index: usize) {
+        let particles = &mut self.store[set];
+        self.walls.iter().for_each(|wall| wall.confine(particles, index));
+        // As far as sleepers are concerned, it has come a long way.
+        let radius = particles.offset[index].w();
+        particles.unaided[index].set_w(radius);
+        self.list.outdated |= set == Set::Crowd;
+    }
+
+    /// Removes the particle with this key, if there is one. The sleepers around it wake.
+    pub fn remove(&mut self, key: Key) {
+        let Some((set, index)) = self.store.find(key) else { return };
+        if set == Set::Sleepers {
+            self.sleep.forget(&mut self.store[Set::Crowd], index);
+        }
+        if set != Set::Loners {
+            let particles = &self.store[set];
+            self.sleep.disturb(&self.store, particles.position(index), particles.offset[index].w() * (1.0 + LEASH));
+            self.list.outdated = true;
+        }
+        self.store.remove(set, index);
+    }
+
+    /// Gives every particle another key, which changes no result. No two may get the same.
+    pub fn rekey(&mut self, new: impl Fn(Key) -> Key) {
+        self.store.rekey(new);
+    }
+
+    /// Replaces the enclosures. If they differ, every sleeper wakes and any particle outside them is placed inside.
+    pub fn set_enclosures(&mut self, enclosures: impl Iterator<Item = Enclosure> + Clone) {
+        let walls = || enclosures.clone().enumerate().flat_map(|(nth, enclosure)| enclosure.walls(nth));
+        if walls().eq(self.walls.iter().copied()) {
+            return;
+        }
+        self.walls.clear();
+        self.walls.extend(walls());
+        self.list.outdated = true;
+        self.sleep.stir_all(&self.store);
+        for set in Set::ALL {
+            for index in 0..self.store[set].len() {
+                self.store[set].badges[index].quiet = 0;
+                self.settle(set, index);
+            }
+        }
+    }
+
+    /// Replaces the fields. Where one has come, gone or changed, the sleepers wake.
+    pub fn set_fields(&mut self, fields: impl Iterator<Item = Field> + Clone) {
+        let old = || self.fields.iter().copied();
+        if fields.clone().eq(old()) {
+            return;
+        }
+        let gone = old().filter(|&field| fields.clone().all(|other| other != field));
+        let changed = gone.chain(fields.clone().filter(|field| !self.fields.contains(field)));
+        for field in changed.take_while(|_| self.store.sleeping() > 0) {
+            self.sleep.disturb(&self.store, field.centre, field.reach().min(crate::limits::MAX_POSITION * 4.0));
+        }
+        self.fields.clear();
+        self.fields.extend(fields);
+    }
+}

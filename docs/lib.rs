@@ -1,0 +1,8 @@
+//! Makes the code in the manual part of the tests.
+#![cfg(doctest)]
+
+#[doc = include_str!("guide.md")]
+struct Guide;
+
+#[doc = include_str!("formats.md")]
+struct Formats;
