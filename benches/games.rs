@@ -196,7 +196,7 @@ fn queries(criterion: &mut Criterion) {
                     .iter_mut(&mut world)
                     .take(1)
                     .for_each(|mut position| position.set_changed());
-                state.get(&world).expect("the world is set up").nearest(Vec3::ZERO)
+                state.get(&world).expect("the world is set up").k_nearest(Vec3::ZERO, 2)
             };
             bencher.iter_batched(|| (), ask, BatchSize::SmallInput);
         });

@@ -14,7 +14,7 @@ struct Options {
     #[arg(long, default_value_t = 900)]
     beads: u32,
     /// To simulate, at 60 a second
-    #[arg(long, default_value_t = 1200)]
+    #[arg(long, default_value_t = 1380)]
     frames: u32,
     #[command(flatten)]
     output: common::Output,
@@ -42,7 +42,7 @@ fn main() -> common::Result {
     }
 
     let beads = Emitter::per_second(60.0).with_shape(EmitterShape::Disc(14.0)).with_speed(-120.0).with_radius(3.5);
-    world.spawn((beads.with_max_alive(options.beads).with((Restitution(0.3), Damping(1.5))), Position::xy(0.0, 600.0)));
+    world.spawn((beads.with_max_alive(options.beads).with((Restitution(0.6), Damping(1.5))), Position::xy(0.0, 600.0)));
     options.output.run(&mut world, Preview::default(), options.frames, 1.0 / 60.0, |_| {})?;
 
     let mut counts = [0; BINS as usize];

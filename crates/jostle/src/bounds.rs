@@ -48,6 +48,7 @@ impl Bounds {
     fn check(
         &self,
         (restitution, friction, layers, reports, lists): QueryItem<Traits>,
+        serial: Serial,
         planar: bool,
     ) -> Result<Enclosure, Fault> {
         require(!self.min.is_nan() && !self.max.is_nan(), self, "numbers")?;
@@ -62,6 +63,7 @@ impl Bounds {
             surface: surface::check(restitution, friction)?,
             filter: Layers::filter(layers),
             reports: reports || lists,
+            name: serial.get(),
         })
     }
 }
@@ -84,7 +86,7 @@ pub(crate) fn gather(
         let known = enclosures.len();
         for (entity, &serial, bounds, traits) in &all {
             let last = enclosures[..known].binary_search_by_key(&serial, |(member, _)| member.serial);
-            let sound = faults.screen(entity, "bounds", bounds.check(traits, time.planar));
+            let sound = faults.screen(entity, "bounds", bounds.check(traits, serial, time.planar));
             let enclosure = sound.or(last.ok().map(|index| enclosures[index].1));
             enclosures.extend(enclosure.map(|enclosure| (Member { serial, entity }, enclosure)));
         }

@@ -4,6 +4,7 @@ use crate::particle::reread;
 use crate::state::{Member, SimulationState};
 use crate::stats::timed;
 use crate::{StepStats, StepSystems, schedule};
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::message::MessageRegistry;
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
@@ -81,7 +82,7 @@ pub(crate) struct Scratch {
 }
 
 fn report(
-    listeners: Query<(Has<ReportContacts>, Has<Touching>)>,
+    listeners: Query<(Has<ReportContacts>, Has<Touching>), Allow<Disabled>>,
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
     mut scratch: Local<Scratch>,
@@ -120,6 +121,12 @@ fn report(
             }
             if is_dormant(state, touch.own) && is_dormant(state, touch.other) {
                 state.touches.push(touch);
+                // Only the solver can describe the contact to one that has just begun to listen.
+                if !touch.announced && listens(touch.own).0 {
+                    for key in [touch.own, touch.other].map(|side| state.key(side.entity)).into_iter().flatten() {
+                        state.solver.wake(key);
+                    }
+                }
             } else if touch.announced && listens(touch.own).0 {
                 ended.push(ContactEnded { entity: touch.own.entity, other: touch.other.entity });
             }

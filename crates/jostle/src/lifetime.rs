@@ -1,9 +1,10 @@
 //! Entities that despawn themselves.
 
 use crate::stats::timed;
-use crate::{Position, Serial, StepStats, StepSystems, StepTime, contact, schedule};
+use crate::{Emitter, Position, Serial, StepStats, StepSystems, StepTime, contact, schedule};
 use bevy_ecs::message::MessageRegistry;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
 #[cfg(feature = "reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
 use derive_more::{Deref, DerefMut};
@@ -37,11 +38,17 @@ const ROUNDING: f32 = 0.01;
 
 pub(crate) fn register(world: &mut World) {
     MessageRegistry::register_message::<LifetimeEnded>(world);
-    schedule::add_to_step(world, expire.in_set(StepSystems::Emit));
+    schedule::add_to_step(world, expire::<Without<Emitter>>.in_set(StepSystems::Emit).in_set(EarlyDeaths));
 }
 
-pub(crate) fn expire(
-    mut lifetimes: Query<(Entity, &mut Lifetime, Option<&Serial>, Option<&Position>)>,
+/// The deaths that come before a step's births. An emitter's own comes after, so that it emits for all of its life.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct EarlyDeaths;
+
+type Mortal = (Entity, &'static mut Lifetime, Option<&'static Serial>, Option<&'static Position>);
+
+pub(crate) fn expire<F: QueryFilter>(
+    mut lifetimes: Query<Mortal, F>,
     time: Res<StepTime>,
     mut stats: ResMut<StepStats>,
     mut commands: Commands,

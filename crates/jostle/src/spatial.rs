@@ -9,14 +9,18 @@ use bevy_ecs::system::{SystemChangeTick, SystemParam};
 use glam::Vec3;
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use std::num::NonZero;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// The most stretches that a ray is searched in. Fewer and longer ones each test more particles.
 const RAY_STRETCHES: f32 = 64.0;
 
+/// So many questions for the nearest are answered by looking at every particle. Building a tree costs sixty looks.
+const SCANS: u32 = 16;
+
 /// A system parameter that finds particles by where they are now. It costs nothing until it is asked.
 ///
-/// The first question after particles have changed builds a tree, which every system then shares. It reads
+/// After particles have changed, questions build a tree, which every system then shares. It reads
 /// [`Position`], [`Radius`] and [`Layers`], so a system that also writes one of those needs a `ParamSet`, and its
 /// answers are from before its own writes.
 ///
@@ -77,9 +81,12 @@ struct Cache {
 }
 
 struct Tree {
-    kd: Option<ImmutableKdTree<f32, 3>>,
-    /// In the order of the serials, so that no answer depends on entity ids.
+    kd: OnceLock<ImmutableKdTree<f32, 3>>,
     members: Vec<(Entity, Vec3, f32)>,
+    /// Each member's. They break ties, so that no answer depends on entity ids.
+    serials: Vec<Serial>,
+    /// How often the nearest has been asked for.
+    asked: AtomicU32,
     largest: f32,
     /// The corners of a box around the centres.
     corners: [Vec3; 2],
@@ -157,19 +164,19 @@ impl SpatialQuery<'_, '_> {
 
     fn build(&self, layers: Option<u32>) -> Tree {
         let axes = settings::axes(self.planar.is_some());
-        let mut members = Vec::with_capacity(self.particles.count());
+        let count = self.particles.count();
+        let (mut members, mut serials) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for (entity, serial, position, radius, own) in &self.particles {
             let belongs = layers.is_none_or(|layers| Layers::filter(own.as_deref()).memberships & layers != 0);
             if belongs && within(position.0, MAX_POSITION) && (0.0..=MAX_POSITION).contains(&radius.0) {
-                members.push((*serial, (entity, position.0 * axes, radius.0)));
+                members.push((entity, position.0 * axes, radius.0));
+                serials.push(*serial);
             }
         }
-        members.sort_by_key(|&(serial, _)| serial);
-        let members: Vec<_> = members.into_iter().map(|(_, member)| member).collect();
-        let points: Vec<[f32; 3]> = members.iter().map(|(_, centre, _)| centre.to_array()).collect();
         Tree {
-            kd: (!points.is_empty())
-                .then(|| ImmutableKdTree::new_from_slice(&points).expect("it takes any finite points")),
+            kd: OnceLock::new(),
+            serials,
+            asked: AtomicU32::new(0),
             largest: members.iter().map(|&(.., radius)| radius).fold(0.0, f32::max),
             corners: members.iter().fold([Vec3::MAX, Vec3::MIN], |[min, max], &(_, at, _)| [min.min(at), max.max(at)]),
             members,
@@ -187,9 +194,22 @@ pub struct SpatialIndex(Arc<Tree>);
 impl SpatialIndex {
     /// The particle whose centre is nearest to a point.
     pub fn nearest(&self, point: Vec3) -> Option<Neighbor> {
-        let (kd, point) = self.ask(point)?;
-        let found = kd.query(&point).nearest_one::<SquaredEuclidean<f32>>().execute();
-        Some(self.neighbor(found.item, found.distance))
+        let (Tree { members, serials, asked, axes, .. }, mut best) = (&*self.0, (f32::INFINITY, Serial::default(), 0));
+        let mut offer = |item: usize| {
+            let squared = members[item].1.distance_squared(point * axes);
+            if squared <= best.0 && (squared, serials[item]) < (best.0, best.1) {
+                best = (squared, serials[item], item as u32);
+            }
+        };
+        if asked.load(Relaxed) < SCANS {
+            asked.fetch_add(1, Relaxed);
+            (0..members.len()).for_each(offer);
+        } else {
+            let (kd, at) = self.ask(point)?;
+            let distance = kd.query(&at).nearest_one::<SquaredEuclidean<f32>>().execute().distance.sqrt();
+            self.visit(point, padded(distance, point), |item, _| offer(item as usize));
+        }
+        (best.0.is_finite() && within(point, 4.0 * MAX_POSITION)).then(|| self.neighbor(best.2, best.0))
     }
 
     /// The `k` particles whose centres are nearest to a point, nearest first.
@@ -268,7 +288,14 @@ impl SpatialIndex {
     }
 
     fn ask(&self, point: Vec3) -> Option<(&ImmutableKdTree<f32, 3>, [f32; 3])> {
-        Some((self.0.kd.as_ref().filter(|_| within(point, 4.0 * MAX_POSITION))?, (point * self.0.axes).to_array()))
+        let Tree { kd, members, serials, axes, .. } = &*self.0;
+        let build = || {
+            let mut entries: Vec<_> = (0..).zip(members.iter().map(|(_, centre, _)| centre.to_array())).collect();
+            entries.sort_by_key(|&(item, _)| serials[item as usize]);
+            ImmutableKdTree::new_from_entries(&entries).expect("it takes any finite points")
+        };
+        (!members.is_empty() && within(point, 4.0 * MAX_POSITION))
+            .then(|| (kd.get_or_init(build), (point * axes).to_array()))
     }
 
     /// Calls `visit` with each member within `radius` of a point, and its squared distance.

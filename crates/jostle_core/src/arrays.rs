@@ -46,7 +46,7 @@ pub(crate) fn lanes_where<S: Simd>(simd: S, badges: &[Badge], test: impl Fn(&Bad
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Change {
     None,
-    /// Only its velocity or what drives it.
+    /// Only what drives it.
     Motion,
     /// Something that its contacts were listed by.
     Shape,
@@ -131,17 +131,23 @@ impl Arrays {
         self.anchor[index].xyz() + self.offset[index].xyz()
     }
 
+    /// Overwrites a velocity, keeping the warm start, and returns whether that changed it.
+    #[inline]
+    pub fn set_velocity(&mut self, index: usize, velocity: Vec3) -> bool {
+        let old = self.motion[index].xyz();
+        if old != velocity {
+            let warm_start = old - self.unaided[index].xyz();
+            self.unaided[index].set_xyz(velocity - warm_start);
+            self.motion[index].set_xyz(velocity);
+        }
+        old != velocity
+    }
+
     /// Overwrites a particle. Values that are already there change nothing, so a position that is written back
     /// keeps its rounding remainder.
     pub fn write(&mut self, index: usize, particle: &Particle) -> Change {
         let mut change = Change::None;
-        let velocity = self.motion[index].xyz();
-        if velocity != particle.velocity {
-            let warm_start = velocity - self.unaided[index].xyz();
-            self.unaided[index].set_xyz(particle.velocity - warm_start);
-            self.motion[index].set_xyz(particle.velocity);
-            change = Change::Motion;
-        }
+        self.set_velocity(index, particle.velocity);
         let drive = Row::new(particle.acceleration, particle.damping);
         if *self.steady.get(index).unwrap_or(&self.drive[index]) != drive {
             self.drive[index] = drive;

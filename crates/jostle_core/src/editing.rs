@@ -4,7 +4,7 @@ use crate::arrays::{Badge, Change};
 use crate::broad_phase::LEASH;
 use crate::store::Set;
 use crate::{Enclosure, Field, Key, Particle, Solver};
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 impl Solver {
     /// The number of particles.
@@ -72,15 +72,14 @@ impl Solver {
     /// nothing, and any other wakes it.
     #[must_use]
     pub fn update(&mut self, key: Key, particle: &Particle) -> bool {
-        let Some((set, index)) = self.store.find(key) else { return false };
+        let Some((set, index)) = self.store.find(key).filter(|_| self.steer(key, particle.velocity)) else {
+            return false;
+        };
         let particles = &mut self.store[set];
         let (badge, centre, radius) = (particles.badges[index], particles.position(index), particles.offset[index].w());
         let change = particles.write(index, particle);
         if change != Change::None {
-            particles.badges[index].quiet = 0;
-            if set == Set::Sleepers {
-                self.sleep.stir(index);
-            }
+            self.rouse(set, index);
         }
         if change == Change::Shape {
             self.store.census.count(badge, radius, -1);
@@ -88,10 +87,38 @@ impl Solver {
             self.store.misplaced |= badge.filter != particle.filter || (radius == 0.0) != (particle.radius == 0.0);
             self.settle(set, index);
             if set != Set::Loners {
-                self.sleep.disturb(&self.store, centre, radius * (1.0 + LEASH));
+                self.sleep.disturb(&self.store, centre, radius * (1.0 + LEASH), None);
             }
         }
         true
+    }
+
+    /// Overwrites only a velocity, as [`update`](Self::update) does and far more quickly.
+    #[must_use]
+    #[inline]
+    pub fn steer(&mut self, key: Key, velocity: Vec3) -> bool {
+        let Some((set, index)) = self.store.find(key) else { return false };
+        let old = self.store[set].motion[index].xyz();
+        if self.store[set].set_velocity(index, velocity) {
+            // Scaling or nudging a velocity is not steering: it leaves the swings that steering would damp.
+            let replaced = 4.0 * velocity.distance_squared(old) > velocity.length_squared().max(old.length_squared());
+            self.steered += usize::from(replaced && set == Set::Crowd);
+            self.rouse(set, index);
+        }
+        true
+    }
+
+    /// Wakes a particle if it is asleep.
+    pub fn wake(&mut self, key: Key) {
+        self.store.find(key).into_iter().for_each(|(set, index)| self.rouse(set, index));
+    }
+
+    #[inline]
+    fn rouse(&mut self, set: Set, index: usize) {
+        self.store[set].badges[index].quiet = 0;
+        if set == Set::Sleepers {
+            self.sleep.stir(index);
+        }
     }
 
     /// Fits in a particle that is new, or has been placed or reshaped.
@@ -112,7 +139,12 @@ impl Solver {
         }
         if set != Set::Loners {
             let particles = &self.store[set];
-            self.sleep.disturb(&self.store, particles.position(index), particles.offset[index].w() * (1.0 + LEASH));
+            self.sleep.disturb(
+                &self.store,
+                particles.position(index),
+                particles.offset[index].w() * (1.0 + LEASH),
+                None,
+            );
             self.list.outdated = true;
         }
         self.store.remove(set, index);
@@ -147,10 +179,15 @@ impl Solver {
         if fields.clone().eq(old()) {
             return;
         }
-        let gone = old().filter(|&field| fields.clone().all(|other| other != field));
-        let changed = gone.chain(fields.clone().filter(|field| !self.fields.contains(field)));
-        for field in changed.take_while(|_| self.store.sleeping() > 0) {
-            self.sleep.disturb(&self.store, field.centre, field.reach().min(crate::limits::MAX_POSITION * 4.0));
+        let differs =
+            |field: &Field| old().filter(|it| it == field).count() != fields.clone().filter(|it| it == field).count();
+        for field in old().chain(fields.clone()).take_while(|_| self.store.sleeping() > 0).filter(differs) {
+            self.sleep.disturb(
+                &self.store,
+                field.centre,
+                field.reach().min(crate::limits::MAX_POSITION * 4.0),
+                field.layers,
+            );
         }
         self.fields.clear();
         self.fields.extend(fields);

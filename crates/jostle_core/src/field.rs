@@ -1,6 +1,7 @@
 //! Force fields, eight particles at a time.
 
 use crate::arrays::{Badge, lanes_where};
+use crate::limits::MAX_ACCELERATION;
 use crate::simd::*;
 use glam::{Mat3, Vec3};
 
@@ -57,7 +58,8 @@ impl Field {
     /// The radius of a sphere around the centre that holds the region.
     pub(crate) fn reach(&self) -> f32 {
         let axes = self.to_unit.transpose();
-        Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()).recip().length()
+        let half = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()).recip();
+        if self.boxy { Vec3::select(self.axes.cmpeq(Vec3::ZERO), Vec3::ZERO, half).length() } else { half.x }
     }
 }
 
@@ -118,7 +120,11 @@ impl<S: Simd> Subjects<'_, S> {
                     * std::f32::consts::PI
                     * if field.axes.z == 0.0 { one } else { self.radius * (4.0 / 3.0) };
                 let bulk = self.radius.simd_gt(0.0).select(size * self.lightness, splat(simd, 1e-3));
-                (Wide3::splat(simd, gravity * -density) * (under * bulk), under * drag)
+                (
+                    Wide3::splat(simd, gravity * -density)
+                        * (under * min(bulk, splat(simd, MAX_ACCELERATION / (gravity.length() * density)))),
+                    under * drag,
+                )
             }
             Law::Blast { strength } => (outward.direction_and_length().0 * strength, zero),
         }

@@ -31,6 +31,9 @@ pub struct Solver {
     pub(crate) births: u32,
     pub(crate) clock: Clock,
     counts: Counts,
+    /// Velocities that the caller has replaced since the last step, and whether they were many before this one.
+    pub(crate) steered: usize,
+    widely_steered: bool,
     loners_are_ahead: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     sweep: Scratch<Sweep>,
@@ -68,6 +71,7 @@ impl Solver {
         let clock = Clock::new(step);
         self.list.outdated |= self.store.regroup() | (clock.h != self.clock.h);
         (self.clock, self.counts, self.loners_are_ahead) = (clock, Counts::default(), false);
+        self.widely_steered = 4 * std::mem::take(&mut self.steered) > self.store[Set::Crowd].len();
         self.log.contacts().clear();
         self.log.open = self.store.census.reporters > 0 || self.walls.iter().any(|wall| wall.reports);
         if !step.sleep {
@@ -78,8 +82,11 @@ impl Solver {
     /// Takes the particles that meet no others through the whole step at once, which is quicker and gives the same
     /// bits. It is for the start of a step in which nothing will look at particles between the stages.
     pub fn run_loners_ahead(&mut self, workers: Workers) {
-        self.run_loners(workers, Pass::Whole);
-        self.loners_are_ahead = true;
+        // A sleeper may be about to wake as a loner, and would miss the step.
+        if !self.sleep.is_pending() {
+            self.run_loners(workers, Pass::Whole);
+            self.loners_are_ahead = true;
+        }
     }
 
     fn run_loners(&mut self, workers: Workers, pass: Pass) {
@@ -134,8 +141,12 @@ impl Solver {
     pub fn narrow_phase(&mut self, workers: Workers) {
         let (list, crowd, clock) = (&mut self.list, &mut self.store[Set::Crowd], self.clock);
         self.sleep.hold(crowd);
-        let outlook =
-            Outlook { course: &list.course, progress: list.progress(), typical_pull: list.index.plan.typical_pull };
+        let outlook = Outlook {
+            course: &list.course,
+            progress: list.progress(),
+            typical_pull: list.index.plan.typical_pull,
+            steered: self.widely_steered,
+        };
         list.tiling.each_group(workers, &mut list.tiles, crowd.window(), |batches, window, base, strays| {
             let findings = Findings { base, strays, log: &self.log };
             kernel!(workers.simd, simd => narrow_phase::solve(simd, batches, window, outlook, findings, clock));

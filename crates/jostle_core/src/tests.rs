@@ -129,7 +129,9 @@ fn neither_the_simd_level_nor_cloning_changes_a_bit() {
         let mut solver = cloud(7, COUNT, Vec3::ONE, 6.0);
         let (min, max) = (Vec3::splat(-2.0), Vec3::new(2.0, f32::INFINITY, 2.0));
         let surface = Surface { restitution: 0.2, friction: 0.5 };
-        solver.set_enclosures([Enclosure { min, max, surface, filter: Filter::default(), reports: false }].into_iter());
+        solver.set_enclosures(
+            [Enclosure { min, max, surface, filter: Filter::default(), reports: false, name: 0 }].into_iter(),
+        );
         for _ in 0..30 {
             step(&mut solver, Workers { simd, parallel: false });
             if clones {

@@ -3,19 +3,19 @@
 use crate::{DT, Random};
 use jostle::bevy_ecs::prelude::*;
 use jostle::prelude::*;
-use std::collections::VecDeque;
 
 const RADIUS: f32 = 8.0;
 
 /// Monsters that are replaced in each step, as a share of them all.
 const TURNOVER: usize = 100;
 
-/// Monsters that chase a player who walks in a circle.
+/// Monsters that chase a player who walks in a circle. Nine in ten press on the player in one solid crowd. The rest
+/// are stragglers: born on a ring outside it, and despawned ten steps later, as such games recycle them.
 pub struct Horde {
     /// The pinned particle that they chase.
     pub player: Entity,
-    /// Oldest first.
-    monsters: VecDeque<Entity>,
+    /// In the order in which they are due to go.
+    monsters: Vec<Entity>,
     /// How far from the player they are born.
     ring: f32,
     random: Random,
@@ -39,7 +39,7 @@ impl Horde {
         let monsters = world
             .spawn_batch((0..count).rev().map(|nth| monster(Vec3::ZERO, distance(nth), 2.399_963 * nth as f32)))
             .collect();
-        (world, Self { player, monsters, ring: 1.02 * distance(count), random: Random::new(1), time: 0.0 })
+        (world, Self { player, monsters, ring: 1.1 * distance(count), random: Random::new(1), time: 0.0 })
     }
 
     /// The game's part of a step: the player walks and shoots the nearest monster, one in a hundred is replaced, and
@@ -56,10 +56,12 @@ impl Horde {
         self.monsters.retain(|&monster| shot.is_none_or(|shot| shot.entity != monster));
         let oldest = self.monsters.drain(..(count / TURNOVER).saturating_sub(1));
         oldest.chain(shot.map(|shot| shot.entity)).for_each(|monster| _ = world.despawn(monster));
-        let born = (self.monsters.len()..count)
-            .map(|_| monster(centre, self.ring, std::f32::consts::PI * self.random.signed()));
+        let born = (self.monsters.len()..count).map(|_| {
+            monster(centre, self.ring * (1.1 + 0.1 * self.random.signed()), std::f32::consts::PI * self.random.signed())
+        });
         let born: Vec<Entity> = world.spawn_batch(born).collect();
-        self.monsters.extend(born);
+        let queue = (count / 10).saturating_sub(born.len());
+        self.monsters.splice(queue..queue, born);
 
         for (position, mut velocity) in
             world.query_filtered::<(&Position, &mut Velocity), Without<Pinned>>().iter_mut(world)

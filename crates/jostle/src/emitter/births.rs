@@ -12,7 +12,10 @@ use bevy_ecs::prelude::*;
 use glam::Mat3;
 
 pub(crate) fn register(world: &mut World) {
-    schedule::add_to_step(world, emit.in_set(StepSystems::Emit).after(lifetime::expire));
+    schedule::add_to_step(
+        world,
+        (emit, lifetime::expire::<With<Emitter>>).chain().in_set(StepSystems::Emit).after(lifetime::EarlyDeaths),
+    );
 }
 
 type EmitterParts = (Entity, &'static Serial, &'static mut Emitter, &'static mut Position, &'static Rotation, Motion);
@@ -31,6 +34,8 @@ struct Birth {
     velocity: Vec3,
     radius: f32,
     lifetime: f32,
+    /// Seconds from its birth to the end of the emitter's step.
+    age: f32,
 }
 
 /// The emitter and the world, in the step that has just passed.
@@ -40,7 +45,6 @@ struct Source {
     /// The way that it came, and its velocity.
     motion: Vec3,
     velocity: Vec3,
-    gravity: Vec3,
     axes: Vec3,
     dt: f32,
 }
@@ -48,7 +52,7 @@ struct Source {
 pub(crate) fn emit(
     mut emitters: Query<EmitterParts>,
     emitted: Query<&EmittedBy>,
-    (gravity, time): (Res<Gravity>, Res<StepTime>),
+    time: Res<StepTime>,
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
     mut commands: Commands,
@@ -83,16 +87,9 @@ pub(crate) fn emit(
                 continue;
             }
 
-            let (gravity, axes) = (gravity.0 * effect.gravity_scale.unwrap_or(1.0), settings::axes(time.planar));
-            let source = Source {
-                position: position.0,
-                turn,
-                motion,
-                velocity: velocity.unwrap_or(motion / dt),
-                gravity,
-                axes,
-                dt,
-            };
+            let axes = settings::axes(time.planar);
+            let source =
+                Source { position: position.0, turn, motion, velocity: velocity.unwrap_or(motion / dt), axes, dt };
             let allowed = effect.max_alive.map_or(room, |most| room.min(most.saturating_sub(alive[nth]) as usize));
             let ages = progress.advance(effect.timing, dt).take(allowed);
             let random = progress.random.get_or_insert_with(|| {
@@ -147,13 +144,8 @@ impl Effect {
         let own = direction * random.between(self.speed) + self.velocity + self.spread * random.in_cube();
         let velocity = (source.turn * own + source.velocity * self.inherit_velocity) * source.axes;
         let start = source.position - source.motion * (age / source.dt) + source.turn * offset * source.axes;
-        let fallen = source.gravity * source.axes * age;
-        Birth {
-            position: start + (velocity + 0.5 * fallen) * age,
-            velocity: velocity + fallen,
-            radius: random.between(self.radius),
-            lifetime: self.lifetime.map_or(0.0, |seconds| random.between(seconds) - age),
-        }
+        let (radius, lifetime) = (random.between(self.radius), random.between(self.lifetime.unwrap_or_default()));
+        Birth { position: start, velocity, radius, lifetime, age }
     }
 }
 
@@ -218,9 +210,21 @@ impl Litter {
         set(world, &particles, effect.pinned.then_some(Pinned));
         set(world, &particles, effect.report_contacts.then_some(ReportContacts));
         origin.extras.attach(world, &particles);
+
+        // Only now is it known how each one falls and how long it lives, so only now can it catch up on its age.
+        let axes = settings::axes(world.resource::<StepTime>().planar);
+        let gravity = world.resource::<Gravity>().0 * axes;
         for (&particle, birth) in particles.iter().zip(&births) {
-            if let Some(mut position) = world.get_mut::<Position>(particle) {
-                position.0 = birth.position;
+            let Ok(mut particle) = world.get_entity_mut(particle) else { continue };
+            let weight =
+                if particle.contains::<Pinned>() { 0.0 } else { particle.get::<GravityScale>().map_or(1.0, |it| it.0) };
+            let fallen = gravity * (weight * birth.age);
+            if let Ok((mut position, mut velocity, lifetime)) =
+                particle.get_components_mut::<(&mut Position, &mut Velocity, Option<&mut Lifetime>)>()
+            {
+                position.0 = birth.position + (velocity.0 * axes + 0.5 * fallen) * birth.age;
+                velocity.0 += fallen;
+                lifetime.into_iter().for_each(|mut lifetime| lifetime.0 -= birth.age);
             }
         }
     }

@@ -7,6 +7,8 @@ mod file;
 mod origin;
 mod travel;
 
+#[cfg(feature = "plugin")]
+pub(crate) use births::emit;
 pub(crate) use births::register;
 pub use effect::{Effect, EmitterShape, Timing};
 #[cfg(feature = "serde")]

@@ -35,12 +35,20 @@ pub(crate) struct Parts {
 /// The query for all particles.
 pub(super) type AllParts = QueryState<Parts, With<Particle>>;
 
+/// How much of a particle has been written to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Written {
+    Nothing,
+    Velocity,
+    More,
+}
+
 /// The columns of one table.
 pub(super) struct Columns<'w> {
     pub entities: &'w [Entity],
     pub serials: &'w [Serial],
     position: &'w [Position],
-    velocity: &'w [Velocity],
+    pub velocity: &'w [Velocity],
     acceleration: &'w [Acceleration],
     radius: &'w [Radius],
     // Each of these is empty if the table lacks it.
@@ -56,7 +64,10 @@ pub(super) struct Columns<'w> {
 
 impl<'w> Columns<'w> {
     /// Unpacks a table, and hands `changed` the ticks of each column that has been written to.
-    pub fn of(parts: PartsContiguousItem<'w, '_>, changed: &mut dyn FnMut(ContiguousComponentTicksRef)) -> Self {
+    pub fn of(
+        parts: PartsContiguousItem<'w, '_>,
+        changed: &mut dyn FnMut(ContiguousComponentTicksRef, Written),
+    ) -> Self {
         fn values<'w, T>(
             column: Option<ContiguousRef<'w, T>>,
             changed: &mut dyn FnMut(ContiguousComponentTicksRef),
@@ -67,11 +78,13 @@ impl<'w> Columns<'w> {
             }
             values
         }
+        let velocity = values(Some(parts.velocity), &mut |ticks| changed(ticks, Written::Velocity));
+        let changed = &mut |ticks: ContiguousComponentTicksRef| changed(ticks, Written::More);
         Self {
             entities: parts.entity,
             serials: values(Some(parts.serial), changed),
             position: values(Some(parts.position), changed),
-            velocity: values(Some(parts.velocity), changed),
+            velocity,
             acceleration: values(Some(parts.acceleration), changed),
             radius: values(Some(parts.radius), changed),
             mass: values(parts.mass, changed),

@@ -1,19 +1,19 @@
 //! The `Gather` stage: new, changed and removed particles go into the solver.
 
 use super::Backlog;
-use super::columns::{AllParts, Columns};
-use crate::fault::require;
-use crate::limits::MAX_PARTICLES;
+use super::columns::{AllParts, Columns, Written};
+use crate::fault::{require, within};
+use crate::limits::{MAX_PARTICLES, MAX_SPEED};
 use crate::state::{Member, SimulationState, key_of};
 use crate::stats::timed;
-use crate::{Gravity, Serial, StepStats, StepTime};
+use crate::{Gravity, Serial, StepStats, StepTime, settings};
 use bevy_ecs::prelude::*;
 
 /// Working memory, which is empty between steps.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    /// Which rows of the table at hand have changed.
-    changed: Vec<bool>,
+    /// For each row of the table at hand.
+    changed: Vec<Written>,
     arrivals: Vec<(Serial, Entity, jostle_core::Particle)>,
 }
 
@@ -55,20 +55,26 @@ fn read(
     everything: bool,
 ) -> usize {
     let Scratch { changed, arrivals } = scratch;
-    let mut count = 0;
+    let (mut count, axes) = (0, settings::axes(state.gathered_with.1));
     for table in parts.contiguous_iter(world).expect("such a step is refused") {
         changed.clear();
-        let columns = Columns::of(table, &mut |ticks| {
-            changed.resize(ticks.changed().len(), false);
-            changed.iter_mut().zip(ticks.is_changed_iter()).for_each(|(any, this)| *any |= this);
+        let columns = Columns::of(table, &mut |ticks, written| {
+            changed.resize(ticks.changed().len(), Written::Nothing);
+            for (so_far, is_changed) in changed.iter_mut().zip(ticks.is_changed_iter()) {
+                *so_far = (*so_far).max(if is_changed { written } else { Written::Nothing });
+            }
         });
         count += columns.entities.len();
         if everything {
             changed.clear();
-            changed.resize(columns.entities.len(), true);
+            changed.resize(columns.entities.len(), Written::More);
         }
-        for row in (0..changed.len()).filter(|&row| changed[row]) {
-            let entity = columns.entities[row];
+        for row in (0..changed.len()).filter(|&row| changed[row] != Written::Nothing) {
+            let (entity, velocity) = (columns.entities[row], columns.velocity[row].0);
+            let is_steered = changed[row] == Written::Velocity && within(velocity, MAX_SPEED);
+            if is_steered && state.solver.steer(key_of(entity), velocity * axes) {
+                continue;
+            }
             state.enrol(Member { serial: columns.serials[row], entity });
             match state.faults.screen(entity, "particle", columns.check(row, state.gathered_with)) {
                 Some(particle) if state.solver.update(key_of(entity), &particle) => {}

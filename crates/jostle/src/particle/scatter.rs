@@ -29,7 +29,7 @@ pub(crate) fn scatter(world: &mut World, parts: &mut AllParts, results: &mut Res
         let agree = world.last_change_tick_scope(gathered, |world| {
             let mut untouched = true;
             for table in parts.contiguous_iter(world).expect("such a step is refused") {
-                Columns::of(table, &mut |_| untouched = false);
+                Columns::of(table, &mut |_, _| untouched = false);
             }
             untouched & world.resource_scope(|world, state: Mut<SimulationState>| write_all(world, results, &state))
         });

@@ -1,9 +1,9 @@
 //! Jostle in a Bevy app.
 
-mod transform;
+pub(crate) mod transform;
 
-use crate::{PackedParticles, step};
-use bevy_app::{App, FixedPostUpdate, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems};
+use crate::{PackedParticles, Serial, step};
+use bevy_app::{App, FixedPostUpdate, Plugin, PostUpdate, RunFixedMainLoop, RunFixedMainLoopSystems};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::{Fixed, Time, TimePlugin};
@@ -59,6 +59,10 @@ impl Plugin for JostlePlugin {
             RunFixedMainLoop,
             show.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop).after(JostleSystems),
         );
+        // `Update` may have spawned something, or moved a parent.
+        let has_children = |children: Query<(), (With<ChildOf>, With<Serial>)>| !children.is_empty();
+        let again = show.run_if(transform::has_new::<With<Serial>>.or_eager(has_children));
+        app.add_systems(PostUpdate, again.after(JostleSystems).before(TransformSystems::Propagate));
     }
 
     fn finish(&self, app: &mut App) {

@@ -4,9 +4,10 @@
 //! pass, and the plugin's own writes never come back as the game's.
 
 use crate::prelude::*;
-use crate::{force, lifetime, schedule};
+use crate::{emitter, force, lifetime, schedule};
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
 use bevy_transform::components::Transform;
 use glam::Affine3A;
 
@@ -39,6 +40,15 @@ pub(super) struct Trails {
 }
 
 impl Trails {
+    #[inline]
+    fn slot(&mut self, entity: Entity) -> &mut Option<Trail> {
+        let index = entity.index_u32() as usize;
+        if index >= self.positions.len() {
+            self.positions.resize(index + 1, None);
+        }
+        &mut self.positions[index]
+    }
+
     fn get(&self, entity: Entity) -> Option<&Trail> {
         self.positions.get(entity.index_u32() as usize)?.as_ref().filter(|trail| trail.entity == entity)
     }
@@ -46,20 +56,71 @@ impl Trails {
 
 pub(super) fn register(world: &mut World) {
     world.init_resource::<Trails>();
-    let take_in = |world: &mut World| world.run_system_cached_with(reconcile, None).expect("the resource is there");
-    let has_newcomers = |added: Query<(), (Added<Transform>, With<Serial>)>| !added.is_empty();
+    let take_in = |world: &mut World| take_in(world);
     schedule::add_to_step(
         world,
         (
-            take_in.in_set(StepSystems::Emit).before(lifetime::expire),
-            take_in.run_if(has_newcomers).in_set(StepSystems::Gather).before(force::gather),
+            take_in.in_set(StepSystems::Emit).before(lifetime::EarlyDeaths),
+            take_in
+                .run_if(has_new::<With<Emitter>>)
+                .in_set(StepSystems::Emit)
+                .after(lifetime::EarlyDeaths)
+                .before(emitter::emit),
+            take_in.run_if(has_new::<With<Serial>>).in_set(StepSystems::Gather).before(force::gather),
             note_step.in_set(StepSystems::Scatter).after(crate::particle::scatter),
             super::after_step.in_set(StepSystems::Report).after(crate::packed::pack),
         ),
     );
 }
 
-fn note_step(positions: Query<(Entity, &Position), (With<Serial>, With<Transform>)>, mut trails: ResMut<Trails>) {
+/// Takes in what the game has written to transforms. Without the plugin it does nothing.
+pub(crate) fn take_in(world: &mut World) {
+    if world.contains_resource::<Trails>() {
+        world.run_system_cached_with(reconcile, None).expect("the resource is there");
+    }
+}
+
+/// Whether one of the entities that `F` picks has a new transform.
+pub(super) fn has_new<F: QueryFilter>(added: Query<(), (Added<Transform>, F)>) -> bool {
+    !added.is_empty()
+}
+
+/// An entity, its parent if it has one, and its transform.
+pub(crate) type Mount = (Entity, Option<Entity>, Transform);
+
+/// The mounts of the entities that snapshots cover.
+pub(crate) fn mounts(world: &mut World) -> Vec<Mount> {
+    let mut placed = world.query_filtered::<(Entity, Option<&ChildOf>, &Transform), With<Serial>>();
+    placed.iter(world).map(|(entity, child, &transform)| (entity, child.map(ChildOf::parent), transform)).collect()
+}
+
+/// After a restore, gives revived entities their transforms and parents back, and keeps those that follow a parent in
+/// their place on it: their restored positions are no write of the game's.
+pub(crate) fn remount(world: &mut World, mounts: &[Mount], renamed: &EntityHashMap<Entity>) {
+    let now = |entity: Entity| renamed.get(&entity).copied().unwrap_or(entity);
+    for &(old, parent, transform) in
+        mounts.iter().filter(|(old, parent, _)| parent.is_some() || renamed.contains_key(old))
+    {
+        let (entity, parent) = (now(old), parent.map(now).filter(|&parent| world.entities().contains_spawned(parent)));
+        let Ok(mut placed) = world.get_entity_mut(entity) else { continue };
+        if entity == old && (parent.is_none() || placed.contains::<Particle>()) {
+            continue;
+        }
+        placed.insert(transform);
+        if let Some(parent) = parent {
+            placed.insert(ChildOf(parent));
+        }
+        let (position, rotation) = (placed.get::<Position>().map(|it| it.0), placed.get::<Rotation>().map(|it| it.0));
+        if let Some((mut trails, to)) = world.get_resource_mut::<Trails>().zip(position) {
+            *trails.slot(entity) = Some(Trail { entity, from: to, to, translation: transform.translation });
+            trails.rotations.extend(rotation.map(|rotation| (entity, rotation)));
+        }
+    }
+}
+
+type Shown = (With<Serial>, With<Transform>);
+
+fn note_step(positions: Query<(Entity, &Position), Shown>, mut trails: ResMut<Trails>) {
     let trails = &mut trails.positions;
     for (entity, position) in &positions {
         if let Some(Some(trail)) = trails.get_mut(entity.index_u32() as usize)
@@ -80,7 +141,8 @@ type Queries<'w, 's> =
 /// Takes in what the game has written. Given a `share` of the last step, it then shows that moment in the transforms.
 pub(super) fn reconcile(
     In(share): In<Option<f32>>,
-    children: Query<&ChildOf, (With<Serial>, With<Transform>)>,
+    children: Query<&ChildOf, Shown>,
+    planar: Option<Res<Planar>>,
     mut queries: ParamSet<Queries>,
     mut trails: ResMut<Trails>,
 ) {
@@ -93,7 +155,28 @@ pub(super) fn reconcile(
     let frame = |child: Option<&ChildOf>| child.map(|child| parents[&child.parent()]);
 
     for (entity, mut position, mut transform, child, is_particle, is_emitted) in &mut queries.p1() {
-        let (frame, known) = (frame(child), trails.get(entity).copied());
+        let slot = trails.slot(entity);
+        slot.take_if(|trail| trail.entity != entity);
+        if let Some(trail) = slot.as_mut().filter(|trail| child.is_none() && !differs(position.0, trail.to)) {
+            // In 2D, Z is the game's to write, and doing so must not put the particle back to where it is shown.
+            if planar.is_some()
+                && transform.translation.z != trail.translation.z
+                && transform.translation.truncate() == trail.translation.truncate()
+            {
+                let z = transform.translation.z;
+                (position.z, trail.from.z, trail.to.z, trail.translation.z) = (z, z, z, z);
+            }
+            if !differs(transform.translation, trail.translation) {
+                if let Some(shown) =
+                    share.map(|share| trail.at(share)).filter(|&shown| shown != trail.translation && shown.is_finite())
+                {
+                    (transform.translation, trail.translation) = (shown, shown);
+                }
+                continue;
+            }
+        }
+
+        let (frame, known) = (frame(child), *slot);
         let position_wins = known.map_or(position.0 != Vec3::ZERO || is_emitted, |trail| differs(position.0, trail.to));
         let transform_wins = !position_wins
             && known.is_none_or(|trail| {
@@ -118,9 +201,7 @@ pub(super) fn reconcile(
             }
         }
         trail.translation = transform.translation;
-        let index = entity.index_u32() as usize;
-        trails.positions.resize(trails.positions.len().max(index + 1), None);
-        trails.positions[index] = Some(trail);
+        *slot = Some(trail);
     }
 
     let mut turned = queries.p2();
@@ -139,7 +220,7 @@ pub(super) fn reconcile(
 /// By the bits, so that a NaN which stays is no new write.
 #[inline]
 fn differs(a: Vec3, b: Vec3) -> bool {
-    a.to_array().map(f32::to_bits) != b.to_array().map(f32::to_bits)
+    (a.x.to_bits() ^ b.x.to_bits()) | (a.y.to_bits() ^ b.y.to_bits()) | (a.z.to_bits() ^ b.z.to_bits()) != 0
 }
 
 /// An entity's frame in the world. `GlobalTransform` would be a frame late, and missing in the first.

@@ -95,7 +95,7 @@ impl Snapshot {
             settings: body.settings,
             members: body.members,
             columns,
-            foreign: Vec::new(),
+            local: Default::default(),
             state,
         })))
     }

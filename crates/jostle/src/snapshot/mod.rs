@@ -9,10 +9,12 @@ pub use bytes::SnapshotError;
 
 use crate::prelude::*;
 use crate::state::{Member, SimulationState};
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::Mutable;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::WorldId;
 use bevy_platform::collections::HashMap;
 use columns::{Column, Columns, Foreign, Kinds};
 use std::sync::Arc;
@@ -41,9 +43,18 @@ struct Contents {
     settings: Settings,
     members: Vec<Member>,
     columns: Columns,
+    state: SimulationState,
+    local: Local,
+}
+
+/// What only means something in the world that a snapshot was taken from, and so is not in its bytes.
+#[derive(Default)]
+struct Local {
+    taken: Option<(WorldId, Tick)>,
     /// The game's own components.
     foreign: Vec<Box<dyn Foreign>>,
-    state: SimulationState,
+    #[cfg(feature = "plugin")]
+    mounts: Vec<crate::plugin::transform::Mount>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,18 +77,26 @@ impl Snapshot {
     /// Saves the world as it is between two steps.
     pub fn take(world: &mut World) -> Self {
         crate::init(world);
+        #[cfg(feature = "plugin")]
+        crate::plugin::transform::take_in(world);
         let settings = Settings {
             gravity: *world.get_resource_or_init(),
             substeps: *world.get_resource_or_init(),
             sleep: *world.get_resource_or_init(),
             planar: world.contains_resource::<Planar>(),
         };
-        let (members, columns, foreign) = (members(world), Columns::take(world), Kinds::take(world));
+        let local = Local {
+            taken: Some((world.id(), world.increment_change_tick())),
+            foreign: Kinds::take(world),
+            #[cfg(feature = "plugin")]
+            mounts: crate::plugin::transform::mounts(world),
+        };
+        let (members, columns) = (members(world), Columns::take(world));
         Self(Arc::new(Contents {
             settings,
             members,
             columns,
-            foreign,
+            local,
             state: world.resource::<SimulationState>().clone(),
         }))
     }
@@ -85,11 +104,11 @@ impl Snapshot {
     /// Puts the world back as it was, and sends no contact events for that.
     ///
     /// Particles, bounds, emitters and forces that were added since are despawned. Survivors keep their ids. Those
-    /// that have gone return with new ones, with their emitter's bundles and any [registered](Self::register)
+    /// that have gone return with new ones, with their transforms, their emitter's bundles and any [registered](Self::register)
     /// components; the result maps each one's old id to its new.
     pub fn restore(&self, world: &mut World) -> EntityHashMap<Entity> {
         crate::init(world);
-        let Contents { settings, members: saved, columns, foreign, state } = &*self.0;
+        let Contents { settings, members: saved, columns, local, state } = &*self.0;
         world.insert_resource(settings.gravity);
         world.insert_resource(settings.substeps);
         world.insert_resource(settings.sleep);
@@ -111,7 +130,7 @@ impl Snapshot {
                     ..*member
                 })
                 .collect();
-            entities.into_values().for_each(|newcomer| _ = world.try_despawn(newcomer));
+            entities.into_values().for_each(|newcomer| local.undo(world, newcomer));
             columns.revive(world, &mut now);
             renamed.extend(
                 saved.iter().zip(&now).filter(|(old, new)| old != new).map(|(old, new)| (old.entity, new.entity)),
@@ -122,7 +141,9 @@ impl Snapshot {
         });
         let entity_of = |serial: Serial| entities.get(&serial).copied();
         columns.restore(world, &entity_of);
-        foreign.iter().for_each(|column| column.restore(world, &entity_of));
+        local.foreign.iter().for_each(|column| column.restore(world, &entity_of));
+        #[cfg(feature = "plugin")]
+        crate::plugin::transform::remount(world, &local.mounts, &renamed);
 
         let mut state = state.clone();
         state.relink(world);
@@ -152,6 +173,19 @@ impl Snapshot {
 impl std::fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_struct("Snapshot").field("entities", &self.0.members.len()).finish_non_exhaustive()
+    }
+}
+
+impl Local {
+    /// Despawns an entity that has come since, or takes its role from one that was there without it.
+    fn undo(&self, world: &mut World, newcomer: Entity) {
+        let (id, now) = (world.id(), world.change_tick());
+        let Ok(mut entity) = world.get_entity_mut(newcomer) else { return };
+        if self.taken.is_some_and(|(from, tick)| from == id && !entity.spawn_tick().is_newer_than(tick, now)) {
+            entity.remove::<(Particle, Bounds, Emitter, Force, Serial)>();
+        } else {
+            entity.despawn();
+        }
     }
 }
 

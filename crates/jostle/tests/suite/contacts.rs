@@ -130,3 +130,21 @@ fn a_lifetime_ends_with_an_event_while_the_entity_is_still_there() {
     assert_eq!(drain::<LifetimeEnded>(&mut world), [LifetimeEnded { entity: ball, position: Vec3::X }]);
     assert_eq!(world.query::<&Radius>().single(&world).unwrap().0, 0.7);
 }
+
+#[test]
+fn starts_and_ends_alternate_through_late_listening_new_bounds_and_disabling() {
+    let mut world = world();
+    let (floor, ball) = (world.spawn(Bounds::floor(0.0)).id(), world.ball(Vec3::ZERO, Vec3::ZERO, Touching::default()));
+    let counts = |world: &mut World| {
+        let (started, ended) = events(world, 60);
+        (started.len(), ended.len())
+    };
+    assert_eq!(counts(&mut world), (0, 0));
+    world.entity_mut(ball).insert(ReportContacts);
+    assert_eq!(counts(&mut world), (1, 0));
+    world.despawn(floor);
+    world.spawn(Bounds::floor(0.0));
+    assert_eq!(counts(&mut world), (1, 1));
+    world.entity_mut(ball).insert(Disabled);
+    assert_eq!(counts(&mut world), (0, 1));
+}

@@ -179,3 +179,20 @@ fn a_bad_emitter_emits_nothing_and_is_named_once() {
         assert_eq!((count(&mut world), world.stats().left_out), (0, 1));
     }
 }
+
+#[test]
+fn weightless_and_pinned_particles_get_no_speed_from_their_birth() {
+    let mut world = world();
+    world.spawn(Emitter::per_second(100.0).with_radius(0.0).with(GravityScale(0.0)));
+    world.spawn(Emitter::per_second(100.0).with(Pinned));
+    world.run(10);
+    assert_eq!(world.top_speed(), 0.0);
+}
+
+#[test]
+fn an_emitter_emits_for_all_of_its_lifetime() {
+    let mut world = world();
+    world.spawn((Emitter::per_second(600.0), Lifetime(0.1)));
+    world.run(20);
+    assert_eq!(count(&mut world), 60);
+}

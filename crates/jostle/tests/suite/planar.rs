@@ -63,3 +63,14 @@ fn a_merge_or_a_growth_in_a_jar_wakes_the_neighbours_and_rests_within_two_second
         assert!(world.top_speed() < 0.5, "{gravity}, {merge}: {}", world.top_speed());
     }
 }
+
+#[test]
+fn a_steered_horde_overlaps_by_under_a_tenth_of_a_radius() {
+    let (mut world, mut horde) = jostle_scenes::Horde::start(20_000, 2);
+    for _ in 0..300 {
+        horde.play(&mut world);
+        world.run(1);
+    }
+    assert_eq!(world.stats().particles, 20_001);
+    assert!(horde.overlap_at_centre(&mut world) < 10.0);
+}

@@ -168,3 +168,44 @@ fn a_sleepers_transform_is_not_marked_changed_and_components_are_reflected() {
             .is_some())
     );
 }
+
+#[test]
+fn a_snapshot_keeps_what_transforms_have_placed_and_what_rides_on_what() {
+    let mut app = app(JostlePlugin::default());
+    let rocket = app.world_mut().spawn((Particle, Velocity(Vec3::X), Transform::from_xyz(0.0, 5.0, 0.0))).id();
+    let trail =
+        app.world_mut().spawn((Emitter::per_second(0.0), Transform::from_xyz(0.0, 0.0, 1.0), ChildOf(rocket))).id();
+    let snapshot = Snapshot::take(app.world_mut());
+    frames(&mut app, 5, 13);
+    app.world_mut().despawn(rocket);
+    let renamed = snapshot.restore(app.world_mut());
+    assert_eq!(app.world().position(renamed[&rocket]), Vec3::Y * 5.0);
+    frames(&mut app, 5, 13);
+    assert!((shown(&app, renamed[&trail]) - shown(&app, renamed[&rocket])).abs_diff_eq(Vec3::Z, 1e-6));
+}
+
+#[test]
+fn what_update_and_observers_spawn_is_in_its_place_at_once() {
+    let mut app = app(JostlePlugin::default());
+    let spawn =
+        |mut commands: Commands| _ = commands.spawn((Particle, Position(Vec3::X), Transform::default(), Lifetime(0.0)));
+    app.add_systems(Update, spawn.run_if(run_once)).add_observer(|end: On<LifetimeEnded>, mut commands: Commands| {
+        commands.spawn((Emitter::burst(1), Transform::from_translation(end.position)));
+    });
+    frames(&mut app, 1, 1);
+    let ball = app.world_mut().query_filtered::<Entity, With<Particle>>().single(app.world()).unwrap();
+    assert_eq!(shown(&app, ball), Vec3::X);
+    frames(&mut app, 1, 20);
+    assert_eq!(app.world_mut().states(), [(Vec3::X, Vec3::ZERO)]);
+}
+
+#[test]
+fn sorting_sprites_by_z_does_not_slow_them() {
+    let mut app = app(JostlePlugin::default());
+    let sort =
+        |mut sprites: Query<&mut Transform>| sprites.iter_mut().for_each(|mut it| it.translation.z = -it.translation.y);
+    app.insert_resource(Planar).add_systems(Update, sort);
+    let ball = app.world_mut().ball(Vec3::ZERO, Vec3::Y, Transform::default());
+    frames(&mut app, 100, 13);
+    assert_abs_diff_eq!(app.world().position(ball).y, 1.3, epsilon = 1e-4);
+}

@@ -142,3 +142,47 @@ fn the_order_in_which_sleepers_are_removed_changes_no_bit() {
     };
     assert_eq!(hash(false), hash(true));
 }
+
+#[test]
+fn a_sleeper_falls_when_its_support_is_shot_from_under_it() {
+    let mut world = world();
+    world.spawn((Bounds::floor(0.0), Friction(0.0)));
+    let (low, high) = (world.ball(Vec3::Y * 0.1, Vec3::ZERO, ()), world.ball(Vec3::Y * 0.3, Vec3::ZERO, ()));
+    let shoot = move |mut particles: SubstepParticles, mut substep: Local<u32>| {
+        *substep += 1;
+        let impulse = if *substep == 1202 { Vec3::X * 200.0 } else { Vec3::NEG_Y * 1e-9 };
+        particles.get_mut(low).unwrap().apply_impulse(impulse);
+    };
+    world.resource_mut::<Schedules>().add_systems(SubstepSchedule, shoot.before(SubstepSystems::Integrate));
+    world.run(150);
+    assert_eq!(world.stats().sleeping, 1);
+    world.run(30);
+    assert_abs_diff_eq!(world.position(high).y, 0.1, epsilon = 1e-5);
+}
+
+#[test]
+fn a_sleeper_that_wakes_as_a_point_loses_no_time() {
+    let mut world = weightless();
+    let ball = world.ball(Vec3::ZERO, Vec3::ZERO, ());
+    world.run_until_asleep(60);
+    world.entity_mut(ball).insert((Radius(0.0), Velocity(Vec3::X * 60.0)));
+    world.run(1);
+    assert_abs_diff_eq!(world.position(ball).x, 1.0, epsilon = 1e-5);
+}
+
+#[test]
+fn a_force_wakes_just_the_sleepers_that_it_can_move() {
+    let mut world = world();
+    world.insert_resource(Planar);
+    world.spawn(Bounds::floor(0.0));
+    let lift = Force::wind(Vec3::Y * 7.0, 1.0);
+    let (ball, _) = (world.ball(Vec3::ZERO, Vec3::ZERO, ()), world.spawn(lift));
+    world.run_until_asleep(60);
+    world.spawn((Force::turbulence(9.0, 1.0), Layers::new(1, 2)));
+    world.spawn((Force::turbulence(9.0, 1.0).in_cuboid(1.0, 1.0, 1.0), Position::xy(5.0, 0.0)));
+    world.run(5);
+    assert_eq!(world.stats().sleeping, 1);
+    world.spawn(lift);
+    world.run(30);
+    assert!(world.position(ball).y > 0.3);
+}

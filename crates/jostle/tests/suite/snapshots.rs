@@ -19,7 +19,8 @@ fn sparks() -> Emitter {
 /// A sleeping pile, with sparks that fall on part of it through turbulence.
 fn busy() -> World {
     let mut world = asleep(&Scene::new(Kind::Pile, 3000, 1)).world;
-    world.spawn((sparks(), Position(Vec3::new(3.0, 7.0, 3.0))));
+    world.spawn((sparks().with(GravityScale(1.5)), Position(Vec3::new(3.0, 7.0, 3.0))));
+    world.spawn(Emitter::per_second(9.0).with_speed(1.0).with((Lifetime(0.3), Layers::NONE)));
     world.spawn((Force::turbulence(5.0, 1.0).in_sphere(1.0), Position(Vec3::new(3.0, 8.0, 3.0))));
     world.run(70);
     assert!((100..3000).contains(&world.stats().sleeping));
@@ -89,6 +90,16 @@ fn survivors_keep_their_ids_and_the_revived_get_their_components_back() {
         (Some(&Score(2)), Some(&Pinned))
     );
     assert_eq!(world.query::<(&Spark, &Lifetime)>().iter(&world).count(), 1);
+}
+
+#[test]
+fn an_entity_that_gained_a_role_since_loses_only_that() {
+    let mut world = world();
+    let player = world.spawn(Score(9)).id();
+    let snapshot = Snapshot::take(&mut world);
+    world.entity_mut(player).insert(Emitter::burst(3));
+    snapshot.restore(&mut world);
+    assert_eq!((world.get::<Score>(player), world.entity(player).contains::<Emitter>()), (Some(&Score(9)), false));
 }
 
 #[test]
@@ -167,10 +178,4 @@ fn the_stored_snapshot_of_version_1_opens_whole_and_runs_on() {
     world.run(6);
     assert_eq!(world.query::<(&EmittedBy, &Restitution, &ReportContacts)>().iter(&world).count(), 8);
     assert_eq!((world.stats().particles, world.stats().left_out), (9, 0));
-}
-
-#[test]
-#[ignore = "temporary"]
-fn write_sample() {
-    std::fs::write("tests/samples/snapshot_v1.bin", Snapshot::take(&mut sample_world()).to_bytes()).unwrap();
 }

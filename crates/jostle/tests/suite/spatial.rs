@@ -32,7 +32,8 @@ proptest! {
         let those = |test: &dyn Fn(Vec3, f32) -> bool| sorted(all.iter().filter(|&&(_, at, radius)| test(at, radius)).map(|it| it.0));
 
         let index = ask(&mut world, |spatial| spatial.in_layers(layers));
-        prop_assert_eq!(index.nearest(point).map(|it| it.entity), all.first().map(|it| it.0));
+        // The first few answers come from a scan, and the rest from the tree.
+prop_assert!((0..20).all(|_| index.nearest(point).map(|it| it.entity) == all.first().map(|it| it.0)));
         prop_assert!(index.k_nearest(point, 7).iter().map(|it| it.entity).eq(all.iter().take(7).map(|it| it.0)));
         prop_assert_eq!(sorted(index.within_radius(point, reach).iter().map(|it| it.entity)), those(&|at, _| at.distance(point) <= reach));
         let (min, max) = (point - reach, Vec3::new(point.x, f32::INFINITY, point.z + 1.0));

@@ -91,8 +91,12 @@ impl Scene<'_> {
         let Self { particles, list, around: Around { sleep, sleepers, clock, .. }, .. } = self;
         let left = clock.h - now;
         let (radius, travel) = (particles.offset[own].w(), particles.motion[own].xyz() * left);
-        let course =
-            Course { start: particles.position(own) - travel, travel, radius, badge: Some(particles.badges[own]) };
+        let course = Course {
+            start: particles.position(own) - travel,
+            travel,
+            radius,
+            filter: Some(particles.badges[own].filter),
+        };
         if travel != Vec3::ZERO
             && particles.motion[own].w() > 0.0
             && particles.badges[own].is_resident()

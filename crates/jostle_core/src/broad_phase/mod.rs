@@ -84,6 +84,8 @@ pub(crate) struct Outlook<'a> {
     pub progress: f32,
     /// See [`Plan::typical_pull`].
     pub typical_pull: f32,
+    /// Whether the caller replaced many velocities before this step.
+    pub steered: bool,
 }
 
 impl PairList {

@@ -82,11 +82,12 @@ impl PairIndex {
             }
             (next_row..).take_while(|&other| columns.keys[other] <= key + NEXT_ROW + 1).for_each(add_run);
 
-            for particle in own.start.max(range.start)..own.end.min(range.end) {
+            let within = own.start.max(range.start)..own.end.min(range.end);
+            for (particle, badge) in within.clone().zip(&badges[within]) {
                 let probe = spheres.get(particle);
                 let x = probe.centre.x;
                 hits.begin(MANY_PARTNERS, self.plan.typical_radius);
-                if !probe.reach.is_nan() && self.plan.passive.is_none_or(|passive| passive != badges[particle].filter) {
+                if !probe.reach.is_nan() && self.plan.passive.is_none_or(|passive| passive != badge.filter) {
                     spheres.scan(simd, probe, particle + 1..own.end, x + width, &mut hits);
                     for (start, end) in &mut runs[..run_count] {
                         *start = spheres.skip_below(simd, *start..*end, x - width);

@@ -39,7 +39,7 @@ impl Sorter {
         self.sources.fit(len);
         let data = (&mut self.entries[..], &mut self.sources[..]);
         workers.each(&mut vec![(); parts], cut, data, |_, (), (entries, sources)| {
-            entries.chunk_by_mut(|a, b| a.column == b.column).for_each(|run| run.sort_unstable_by(Entry::along_x));
+            entries.chunk_by_mut(|a, b| a.column == b.column).for_each(sort_along_x);
             sources.iter_mut().zip(&*entries).for_each(|(source, entry)| *source = entry.source);
         });
 
@@ -88,6 +88,22 @@ impl Sorter {
             }
             std::mem::swap(&mut self.entries, &mut self.spare_entries);
         }
+    }
+}
+
+/// Sorts a column, which is nearly in order from last time: by insertion, unless that turns out to be slow.
+fn sort_along_x(column: &mut [Entry]) {
+    let mut moves_left = 24 * column.len();
+    for next in 1..column.len() {
+        let (entry, mut place) = (column[next], next);
+        // The sort by column has left equals in the order of their sources.
+        while place > 0 && column[place - 1].x > entry.x {
+            column[place] = column[place - 1];
+            place -= 1;
+        }
+        column[place] = entry;
+        let Some(left) = moves_left.checked_sub(next - place) else { return column.sort_unstable_by(Entry::along_x) };
+        moves_left = left;
     }
 }
 

@@ -35,7 +35,7 @@ pub(crate) const SHIFT_SPEED: f32 = 20.0;
 ///
 /// What it carries then swings so slowly that [`PUSH_OUT`], which lags behind, would pump it. Higher lets a heavy
 /// ball bob on a light one for ever; lower lets ordinary piles sink further.
-pub(crate) const HEAVY_LOAD: f32 = 24.0;
+const HEAVY_LOAD: f32 = 24.0;
 
 /// The leak of the load beyond [`HEAVY_LOAD`]. Being above [`PUSH_OUT`] is what makes it damp.
 const HEAVY_LEAK: f32 = 0.03;
@@ -56,13 +56,40 @@ pub(crate) const CRUSH_DEPTH: f32 = 0.6;
 /// contact cannot carry, which is better left to sink.
 const CRUSH_PACE: [f32; 2] = [0.02, 0.002];
 
-/// The parting speed that two particles aim for. `heavy` is the load from which a contact counts as heavily loaded.
+/// [`PUSH_OUT`], [`CREEP`] and [`LEAK`] for a weightless crowd whose velocities a game replaces in every step.
+///
+/// That damps every swing and discards any speed that pushing leaves, so contacts can be far stiffer. They have to
+/// be, since such a crowd presses much harder than gravity.
+const STEERED: Temper = Temper { push_out: 0.06, creep: 4.0, leak: 0.003, spared: f32::INFINITY };
+
+/// How contacts give in one step.
+#[derive(Clone, Copy)]
+pub(crate) struct Temper {
+    push_out: f32,
+    creep: f32,
+    leak: f32,
+    /// What [`HEAVY_LEAK`] spares of a load, for the part of it that is not heavy.
+    spared: f32,
+}
+
+impl Temper {
+    pub fn new(typical_pull: f32, steered: bool, clock: Clock) -> Self {
+        let spared = HEAVY_LOAD * typical_pull * clock.h * (HEAVY_LEAK - LEAK);
+        if steered && spared.is_infinite() {
+            STEERED
+        } else {
+            Self { push_out: PUSH_OUT, creep: CREEP, leak: LEAK, spared }
+        }
+    }
+}
+
+/// The parting speed that two particles aim for.
 #[inline(always)]
-pub(crate) fn soft_target<S: Simd>(touch: &Touch<S>, heavy: f32, clock: Clock) -> Wide<S> {
-    let leak = max(touch.load * LEAK, touch.load * HEAVY_LEAK - heavy * (HEAVY_LEAK - LEAK));
-    let giving = min(max(touch.gap, touch.gap * PUSH_OUT) * -clock.rate - leak, touch.size * CREEP);
+pub(crate) fn soft_target<S: Simd>(touch: &Touch<S>, temper: Temper, clock: Clock) -> Wide<S> {
+    let leak = max(touch.load * temper.leak, touch.load * HEAVY_LEAK - temper.spared);
+    let giving = min(max(touch.gap, touch.gap * temper.push_out) * -clock.rate - leak, touch.size * temper.creep);
     let rigid = positive(touch.gap) * -clock.rate - positive(touch.parting) * HYSTERESIS;
-    leak.simd_lt(touch.size * (MOST_GIVE * PUSH_OUT * clock.rate)).select(giving, rigid)
+    leak.simd_lt(touch.size * (MOST_GIVE * temper.push_out * clock.rate)).select(giving, rigid)
 }
 
 /// The load at which the contact parts at `target`, or zero if that would take a pull.

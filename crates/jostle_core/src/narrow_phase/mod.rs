@@ -46,7 +46,7 @@ pub(crate) fn solve<S: Simd>(
     clock: Clock,
 ) {
     let (zero, len) = (splat(simd, 0.0), particles.len());
-    let heavy = support::HEAVY_LOAD * outlook.typical_pull * clock.h;
+    let temper = support::Temper::new(outlook.typical_pull, outlook.steered, clock);
     let nothing = Wide3 { x: zero, y: zero, z: zero };
     let mut carried = [Carried { normal: nothing, gap: zero, mass: zero, load: zero, sticking: nothing }; STRIP];
     for strip in batches.colours().flat_map(|colour| colour.chunks_mut(STRIP)) {
@@ -61,7 +61,7 @@ pub(crate) fn solve<S: Simd>(
         for (index, (batch, carried)) in strip.iter().zip(&mut carried).enumerate() {
             let (touch, lightness) = touch(batch, carried, &particles);
             carried.mass = 1.0 / lightness;
-            carried.load = support::load_for(&touch, support::soft_target(&touch, heavy, clock));
+            carried.load = support::load_for(&touch, support::soft_target(&touch, temper, clock));
             carried.sticking = support::sticking(&touch);
             let struck = impact::is_struck(&touch, wide(simd, &batch.threshold), clock);
             eventful |= u32::from((struck | support::excess_overlap(&touch, clock).simd_gt(0.0)).any_true()) << index;

@@ -9,12 +9,12 @@ mod waking;
 
 pub(crate) use bonds::Bonds;
 
-use crate::Key;
 use crate::arrays::{Arrays, Badge};
 use crate::buffer::Scratch;
 use crate::index::{Hits, Levels, Sphere};
 use crate::simd::Simd;
 use crate::store::{Set, Store};
+use crate::{Filter, Key};
 use glam::Vec3;
 
 /// An awake particle that has moved this many radii wakes the sleepers around it.
@@ -37,8 +37,8 @@ pub(crate) struct Sleep {
     fringe: Vec<(u32, u32)>,
     /// Slots that wake when pairs are next listed.
     stirred: Vec<u32>,
-    /// Places where something has gone or changed, whose sleepers wake then too.
-    disturbed: Vec<Sphere>,
+    /// Places where something has gone or changed, whose sleepers wake then too: all, or those on some layers.
+    disturbed: Vec<(Sphere, Option<u32>)>,
     /// Seconds since particles last had a chance to fall asleep.
     since_review: f32,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -51,7 +51,7 @@ pub(crate) struct Course {
     pub start: Vec3,
     pub travel: Vec3,
     pub radius: f32,
-    pub badge: Option<Badge>,
+    pub filter: Option<Filter>,
 }
 
 impl Sleep {
@@ -60,10 +60,10 @@ impl Sleep {
         self.stirred.push(slot as u32);
     }
 
-    /// Has the sleepers that touch a sphere wake.
-    pub fn disturb(&mut self, store: &Store, centre: Vec3, reach: f32) {
+    /// Has the sleepers that touch a sphere wake, or only the members of `layers` among them.
+    pub fn disturb(&mut self, store: &Store, centre: Vec3, reach: f32, layers: Option<u32>) {
         if store.sleeping() > 0 {
-            self.disturbed.push(Sphere { centre, reach });
+            self.disturbed.push((Sphere { centre, reach }, layers));
         }
     }
 
@@ -100,7 +100,7 @@ impl Sleep {
     /// Adds to `hits` the slots of the sleepers that a course touches, some perhaps twice.
     #[inline(always)]
     fn search<S: Simd>(&self, simd: S, sleepers: &Arrays, course: Course, hits: &mut Hits) {
-        let Course { start, travel, radius, badge } = course;
+        let Course { start, travel, radius, filter } = course;
         let (before, half) = (hits.found.len(), 0.5 * travel);
         hits.begin(usize::MAX / 2, 0.0);
         for levels in &self.index {
@@ -111,7 +111,7 @@ impl Sleep {
             let slot = hits.found[nth] as usize;
             let (sleeper, apart) = (sleepers.badges[slot], sleepers.position(slot) - start);
             let closest = travel * (apart.dot(travel) / travel.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-            let meets = !sleeper.is_gone() && badge.is_none_or(|badge| badge.filter.meets(sleeper.filter));
+            let meets = !sleeper.is_gone() && filter.is_none_or(|filter| filter.meets(sleeper.filter));
             hits.found[kept] = slot as u32;
             kept += usize::from(meets && apart.distance(closest) < radius + sleepers.offset[slot].w());
         }

@@ -2,7 +2,7 @@
 
 use super::{Bonds, Course, RESTLESS, Sleep};
 use crate::arrays::{Arrays, Badge};
-use crate::broad_phase::LEASH;
+use crate::broad_phase::{LEASH, SKIN};
 use crate::clock::Clock;
 use crate::field::Field;
 use crate::index::Hits;
@@ -36,7 +36,7 @@ pub(crate) struct WakingScratch {
 fn course(particles: &Arrays, index: usize, span: f32) -> Course {
     let (start, travel) = (particles.position(index), particles.motion[index].xyz() * span);
     let radius = particles.offset[index].w() * (1.0 + LEASH) + 8.0 * f32::EPSILON * start.abs().max_element();
-    Course { start, travel, radius, badge: Some(particles.badges[index]) }
+    Course { start, travel, radius, filter: Some(particles.badges[index].filter) }
 }
 
 impl Sleep {
@@ -72,14 +72,25 @@ impl Sleep {
         };
         let count = (crowd.len() / PARTICLES_IN_A_JOB).clamp(1, 32);
         jobs.resize_with(jobs.len().max(count), Default::default);
-        workers.each(&mut jobs[..count], |_| 0, (), |job, found, ()| {
-            found.iter_mut().for_each(Hits::clear);
-            kernel!(workers.simd, simd => for index in job * crowd.len() / count..(job + 1) * crowd.len() / count {
-                if crowd.badges[index].is_resident() {
-                    self.search(simd, sleepers, course(crowd, index, span), &mut found[usize::from(is_restless(crowd, index))]);
-                }
-            });
-        });
+        workers.each(
+            &mut jobs[..count],
+            |_| 0,
+            (),
+            |job, found, ()| {
+                found.iter_mut().for_each(Hits::clear);
+                kernel!(workers.simd, simd => for index in job * crowd.len() / count..(job + 1) * crowd.len() / count {
+                    if crowd.badges[index].is_resident() {
+                        let (ahead, restless) = (course(crowd, index, span), is_restless(crowd, index));
+                        self.search(simd, sleepers, ahead, &mut found[usize::from(restless)]);
+                        // What it held up when pairs were last listed may be out of its reach by now.
+                        if restless && crowd.offset[index].xyz().length() > SKIN * crowd.offset[index].w() {
+                            let behind = Course { start: crowd.anchor[index].xyz(), travel: Vec3::ZERO, ..ahead };
+                            self.search(simd, sleepers, behind, &mut found[1]);
+                        }
+                    }
+                });
+            },
+        );
         let crowd = &mut store[Set::Crowd];
         for index in 0..crowd.len() {
             if is_restless(crowd, index) {
@@ -95,13 +106,18 @@ impl Sleep {
         let (WakingScratch { hits, slots, marks, jobs: found, .. }, sleepers) = (scratch, &store[Set::Sleepers]);
         hits.clear();
         slots.clear();
-        for sphere in &self.disturbed {
+        for &(sphere, layers) in &self.disturbed {
+            let before = hits.found.len();
             self.search(
                 simd,
                 sleepers,
-                Course { start: sphere.centre, travel: Vec3::ZERO, radius: sphere.reach, badge: None },
+                Course { start: sphere.centre, travel: Vec3::ZERO, radius: sphere.reach, filter: None },
                 hits,
             );
+            let elsewhere = |slot: &mut u32| {
+                layers.is_some_and(|layers| sleepers.badges[*slot as usize].filter.memberships & layers == 0)
+            };
+            hits.found.extract_if(before.., elsewhere).for_each(drop);
         }
         let restless = found[..jobs].iter().flat_map(|[_, restless]| &restless.found);
         enlist(sleepers, self.stirred.iter().chain(&hits.found).chain(restless).copied(), marks, slots);
@@ -135,7 +151,9 @@ impl Sleep {
         sleepers.badges[slot].quiet = 0;
         let (radius, filter) = (sleepers.offset[slot].w(), sleepers.badges[slot].filter);
 
-        let set = store.set_for(radius, filter);
+        // Loners may have run ahead, so only one that must leaves the crowd here. Others are regrouped later.
+        let set = if radius > 0.0 { Set::Crowd } else { Set::Loners };
+        store.misplaced |= set != store.set_for(radius, filter);
         if set == Set::Loners {
             self.forget(&mut store[Set::Crowd], slot);
         }

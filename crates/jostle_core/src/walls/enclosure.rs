@@ -19,6 +19,8 @@ pub struct Enclosure {
     pub filter: Filter,
     /// Whether its touches are among the step's [contacts](crate::Solver::contacts).
     pub reports: bool,
+    /// The caller's name for it, by which it differs from a like one that replaces it.
+    pub name: u64,
 }
 
 impl Enclosure {
@@ -35,6 +37,7 @@ impl Enclosure {
                 surface: Vec3::new(self.surface.friction.sqrt(), self.surface.restitution, 0.0),
                 filter: self.filter,
                 reports: self.reports,
+                name: self.name,
             }
         };
         (0..6).map(wall).filter(|wall| wall.point.is_finite())
@@ -56,6 +59,7 @@ pub(crate) struct Wall {
     pub surface: Vec3,
     pub filter: Filter,
     pub reports: bool,
+    name: u64,
 }
 
 impl Wall {
