@@ -4,8 +4,8 @@ use bevy_app::App;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 use bevy_transform::components::Transform;
 use criterion::{BatchSize, BenchmarkId, Criterion, SamplingMode, criterion_group, criterion_main};
+use jostle::bevy_ecs::prelude::*;
 use jostle::bevy_ecs::system::SystemState;
-use jostle::bevy_ecs::{self, prelude::*};
 use jostle::prelude::*;
 use jostle_scenes::{DT, Engine, Horde, Jostle, Kind, Random, Scene};
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
@@ -73,24 +73,6 @@ fn loners(criterion: &mut Criterion) {
             world.query::<(&mut Position, &mut Velocity, &Acceleration)>().iter_mut(world)
         {
             velocity.0 += (acceleration.0 + Vec3::Y * -9.81) * DT;
-            position.0 += velocity.0 * DT;
-        }
-    });
-}
-
-/// A game's own copy of a vector, which unlike Jostle's components keeps no summary tick.
-#[derive(Component)]
-struct Own<const KIND: u8>(Vec3);
-
-fn plain_components(criterion: &mut Criterion) {
-    let million = || {
-        let mut world = World::new();
-        world.spawn_batch((0..1_000_000).map(|_| (Own::<0>(Vec3::ZERO), Own::<1>(Vec3::X))));
-        world
-    };
-    on(criterion, "loners/plain query on plain components", million, |world| {
-        for (mut position, mut velocity) in world.query::<(&mut Own<0>, &mut Own<1>)>().iter_mut(world) {
-            velocity.0 += Vec3::Y * -9.81 * DT;
             position.0 += velocity.0 * DT;
         }
     });
@@ -228,5 +210,5 @@ fn settings() -> Criterion {
         .measurement_time(Duration::from_secs(1))
 }
 
-criterion_group!(name = benches; config = settings(); targets = loners, plain_components, horde, sleep, plugin, snapshots, queries);
+criterion_group!(name = benches; config = settings(); targets = loners, horde, sleep, plugin, snapshots, queries);
 criterion_main!(benches);

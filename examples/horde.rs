@@ -26,8 +26,7 @@ fn main() -> common::Result {
     world.entity_mut(horde.player).insert(Color::WHITE);
 
     let mut game = Duration::ZERO;
-    let preview = Preview::default().colored_by_speed(Horde::SPEED * 1.5);
-    options.output.run(&mut world, preview, options.frames, DT, |world| {
+    options.output.run(&mut world, Preview::default(), options.frames, DT, |world| {
         let start = Instant::now();
         horde.play(world);
         game += start.elapsed();

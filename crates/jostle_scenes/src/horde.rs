@@ -24,7 +24,7 @@ pub struct Horde {
 
 impl Horde {
     /// The speed at which a monster walks, in pixels a second.
-    pub const SPEED: f32 = 80.0;
+    const SPEED: f32 = 80.0;
 
     /// A world with `count` monsters, packed around the player so that the crush is there from the start.
     pub fn start(count: usize, threads: usize) -> (World, Self) {
