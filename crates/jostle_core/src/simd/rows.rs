@@ -1,5 +1,5 @@
 //! Moves 16-byte rows into lanes and back. This is the crate's only unsafe code: indices are checked eight at a
-//! time, because a check for each costs the contact kernel a fifth of its speed.
+//! time, because a check for each would add up to 48 branches to every batch of contacts.
 #![allow(unsafe_code)]
 
 use super::*;
