@@ -127,6 +127,28 @@ fn bytes_replay_exactly_in_a_new_world() {
 }
 
 #[test]
+fn bytes_from_another_release_restore_the_same_entities_and_settle_again() {
+    let mut world = asleep(&Scene::new(Kind::Pile, 500, 1)).world;
+    let mut bytes = Snapshot::take(&mut world).to_bytes();
+    let release = concat!(env!("CARGO_PKG_VERSION"), "/").as_bytes();
+    let at = bytes.windows(release.len()).position(|window| window == release).unwrap();
+    bytes[at] = b'x';
+    let sum = crc32fast::hash(&bytes[12..]);
+    bytes[8..12].copy_from_slice(&sum.to_le_bytes());
+
+    let mut later = World::new();
+    Snapshot::from_bytes(&bytes).unwrap().restore(&mut later);
+    assert_eq!(later.states(), world.states());
+    later.run(1);
+    assert_eq!((later.stats().particles, later.stats().sleeping), (500, 0));
+    later.run_until_asleep(600);
+    let moved: f32 = later.states().iter().zip(world.states()).map(|(now, then)| now.0.distance(then.0)).sum();
+    assert!(moved / 500.0 < 0.025, "{moved}");
+    let newcomer = later.spawn(Particle).id();
+    assert_eq!(later.get::<Serial>(newcomer).unwrap().get(), 502);
+}
+
+#[test]
 fn damaged_bytes_are_an_error() {
     let bytes = Snapshot::take(&mut sample_world()).to_bytes();
     for at in (0..bytes.len()).step_by(7) {
