@@ -1,7 +1,7 @@
 //! Wind, attractors, vortices, turbulence, buoyancy and blasts.
 
 use crate::fault::{Fault, require, within};
-use crate::limits::{MAX_FORCE, MAX_POSITION};
+use crate::limits::MAX_FORCE;
 use crate::state::SimulationState;
 use crate::stats::timed;
 use crate::{
@@ -209,7 +209,7 @@ impl Force {
         time: &StepTime,
     ) -> Result<Field, Fault> {
         let (axes, (centre, rotation)) = (settings::axes(time.planar), place);
-        require(within(centre.0, MAX_POSITION), centre, "finite, and within 1e12 m of the origin")?;
+        centre.check()?;
         let (half, boxy) = match self.region {
             Region::Everywhere => (Vec3::INFINITY, false),
             Region::Sphere(radius) => (Vec3::splat(radius), false),

@@ -1,8 +1,8 @@
 //! The `Emit` stage's births.
 
 use super::origin::{Extras, attach};
-use crate::fault::{Fault, require, within};
-use crate::limits::{MAX_PARTICLES, MAX_POSITION};
+use crate::fault::{Fault, require};
+use crate::limits::MAX_PARTICLES;
 use crate::prelude::*;
 use crate::random::Random;
 use crate::state::SimulationState;
@@ -114,7 +114,7 @@ fn check(effect: &Effect, position: &Position, rotation: &Rotation) -> Result<Ma
     if let Some((field, rule)) = effect.flaw() {
         require(false, &format_args!("{field}"), rule)?;
     }
-    require(within(position.0, MAX_POSITION), position, "finite, and within 1e12 m of the origin")?;
+    position.check()?;
     rotation.check()
 }
 

@@ -105,7 +105,7 @@ impl<'w> Columns<'w> {
         let (acceleration, radius) = (self.acceleration[row], self.radius[row]);
         let damping = self.damping.get(row).copied().unwrap_or_default();
         let scale = self.gravity_scale.get(row).copied().unwrap_or_default();
-        require(within(position.0, MAX_POSITION), &position, "finite, and within 1e12 m of the origin")?;
+        position.check()?;
         require(within(velocity.0, MAX_SPEED), &velocity, "finite, and at most 1e9 m/s")?;
         require(within(acceleration.0, MAX_ACCELERATION), &acceleration, "finite, and at most 1e12 m/s²")?;
         require(within(gravity * scale.0, MAX_ACCELERATION), &scale, "finite, and give at most 1e12 m/s²")?;

@@ -2,7 +2,8 @@
 
 use super::{depart, reread};
 use crate::Serial;
-use crate::fault::{Fault, require};
+use crate::fault::{Fault, require, within};
+use crate::limits::MAX_POSITION;
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
@@ -27,6 +28,13 @@ pub struct Particle;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick)]
 pub struct Position(pub Vec3);
+
+impl Position {
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        require(within(self.0, MAX_POSITION), self, "finite, and within 1e12 m of the origin")
+    }
+}
 
 /// The orientation in world space of an emitter or a force.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
