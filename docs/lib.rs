@@ -6,3 +6,6 @@ struct Guide;
 
 #[doc = include_str!("formats.md")]
 struct Formats;
+
+#[doc = include_str!("colliders.md")]
+struct Colliders;

@@ -77,3 +77,13 @@ impl Output {
         Ok(())
     }
 }
+
+/// The points of a block of `counts` that stands on the origin, about `pitch` apart and never quite in line.
+pub fn grid(counts: [u32; 3], pitch: f32) -> impl Iterator<Item = Vec3> {
+    let ([across, up, along], mut random) = (counts, jostle_scenes::Random::new(1));
+    let corner = Vec3::new(1.0 - across as f32, 1.0, 1.0 - along as f32) * 0.5;
+    (0..across * up * along).map(move |nth| {
+        let cell = jostle::glam::UVec3::new(nth % across, nth / (across * along), nth / across % along).as_vec3();
+        (corner + cell + Vec3::new(random.signed(), 0.0, random.signed()) * 0.01) * pitch
+    })
+}

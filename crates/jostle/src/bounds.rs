@@ -5,8 +5,8 @@ use crate::limits::MAX_POSITION;
 use crate::state::{Member, SimulationState};
 use crate::stats::timed;
 use crate::{
-    Friction, Layers, ReportContacts, Restitution, Serial, StepStats, StepSystems, StepTime, Touching, schedule,
-    surface,
+    Friction, Layers, ReportContacts, Restitution, RollingResistance, Serial, StepStats, StepSystems, StepTime,
+    Touching, schedule, surface,
 };
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryItem;
@@ -14,7 +14,7 @@ use glam::{Vec2, Vec3};
 use jostle_core::Enclosure;
 
 /// A box in world space that keeps particles in, counting their radius. It takes [`Restitution`], [`Friction`],
-/// [`Layers`], [`ReportContacts`] and [`Touching`].
+/// [`RollingResistance`], [`Layers`], [`ReportContacts`] and [`Touching`].
 ///
 /// A particle found outside is placed inside, with no added speed; one too large for the box is held midway.
 /// [`Pinned`](crate::Pinned) particles ignore it. While its numbers are bad, its last sound walls stay.
@@ -47,7 +47,7 @@ impl Bounds {
 
     fn check(
         &self,
-        (restitution, friction, layers, reports, lists): QueryItem<Traits>,
+        (restitution, friction, resistance, layers, reports, lists): QueryItem<Traits>,
         serial: Serial,
         planar: bool,
     ) -> Result<Enclosure, Fault> {
@@ -60,7 +60,7 @@ impl Bounds {
         Ok(Enclosure {
             min: Vec3::select(min.cmplt(-far), Vec3::NEG_INFINITY, min),
             max: Vec3::select(max.cmpgt(far), Vec3::INFINITY, max),
-            surface: surface::check(restitution, friction)?,
+            surface: surface::check(restitution, friction, resistance)?,
             filter: Layers::filter(layers),
             reports: reports || lists,
             name: serial.get(),
@@ -72,8 +72,14 @@ pub(crate) fn register(world: &mut World) {
     schedule::add_to_step(world, gather.in_set(StepSystems::Gather));
 }
 
-type Traits<'a> =
-    (Option<&'a Restitution>, Option<&'a Friction>, Option<&'a Layers>, Has<ReportContacts>, Has<Touching>);
+type Traits<'a> = (
+    Option<&'a Restitution>,
+    Option<&'a Friction>,
+    Option<&'a RollingResistance>,
+    Option<&'a Layers>,
+    Has<ReportContacts>,
+    Has<Touching>,
+);
 
 pub(crate) fn gather(
     all: Query<(Entity, &Serial, &Bounds, Traits)>,

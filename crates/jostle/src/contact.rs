@@ -3,7 +3,7 @@
 use crate::particle::reread;
 use crate::state::{Member, SimulationState};
 use crate::stats::timed;
-use crate::{StepStats, StepSystems, schedule};
+use crate::{Sensor, StepStats, StepSystems, schedule, sensor};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::message::MessageRegistry;
 use bevy_ecs::prelude::*;
@@ -13,7 +13,7 @@ use derive_more::Deref;
 use glam::Vec3;
 use jostle_core::Party;
 
-/// The particle or bounds gets [`ContactStarted`] and [`ContactEnded`], as messages and for observers.
+/// The particle, collider or bounds gets [`ContactStarted`] and [`ContactEnded`], as messages and for observers.
 ///
 /// Events come at the end of a step: first all that ended, then all that started, each in the order in which the
 /// entities were spawned. Sleep ends no contact, and a bounce ends in the step after it starts.
@@ -23,29 +23,29 @@ use jostle_core::Party;
 #[component(on_add = reread, on_remove = reread)]
 pub struct ReportContacts;
 
-/// On a particle or bounds, lists what it touched in the last step, in the order in which those were spawned.
+/// On a particle, collider or bounds, lists what it touched in the last step, in the order in which those were spawned.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Deref)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(on_add = reread, on_remove = reread)]
 pub struct Touching(Vec<Entity>);
 
-/// An entity with [`ReportContacts`] has begun to touch another. An observer may despawn either.
+/// An entity with [`ReportContacts`] or [`Sensor`] has begun to touch another. An observer may despawn either.
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
 pub struct ContactStarted {
     /// The entity that reports.
     pub entity: Entity,
-    /// The particle or bounds that it touches.
+    /// The particle, collider or bounds that it touches.
     pub other: Entity,
     /// Where, in world space. In a [`Planar`](crate::Planar) world its Z is zero.
     pub point: Vec3,
     /// The unit direction from `other` towards `entity`.
     pub normal: Vec3,
-    /// The push along the normal in this step, in N·s.
+    /// The push along the normal in this step, in N·s. It is zero for a sensor.
     pub impulse: f32,
 }
 
-/// An entity with [`ReportContacts`] has stopped touching another, which may be because that was despawned.
+/// An entity with [`ReportContacts`] or [`Sensor`] has stopped touching another, which may be because that was despawned.
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ContactEnded {
     /// The entity that reports.
@@ -69,7 +69,10 @@ pub(crate) fn register(world: &mut World) {
     MessageRegistry::register_message::<ContactEnded>(world);
     schedule::add_to_step(
         world,
-        (report, list_touching).chain().in_set(StepSystems::Report).after(crate::stats::count),
+        (report, sensor::despawn_entrants, list_touching)
+            .chain()
+            .in_set(StepSystems::Report)
+            .after(crate::stats::count),
     );
 }
 
@@ -82,7 +85,7 @@ pub(crate) struct Scratch {
 }
 
 fn report(
-    listeners: Query<(Has<ReportContacts>, Has<Touching>), Allow<Disabled>>,
+    listeners: Query<(Has<ReportContacts>, Has<Sensor>, Has<Touching>), Allow<Disabled>>,
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
     mut scratch: Local<Scratch>,
@@ -90,7 +93,10 @@ fn report(
 ) {
     timed!("Report", stats.times.report, {
         let (Scratch { seen, earlier }, state) = (&mut *scratch, &mut *state);
-        let listens = |member: Member| listeners.get(member.entity).unwrap_or_default();
+        let listens = |member: Member| {
+            let (reports, senses, lists) = listeners.get(member.entity).unwrap_or_default();
+            (reports || senses, lists)
+        };
         collect(state, seen, |member| listens(member) != (false, false));
         std::mem::swap(earlier, &mut state.touches);
         state.touches.clear();
@@ -148,12 +154,13 @@ fn collect(
     listens: impl Fn(Member) -> bool,
 ) {
     seen.clear();
-    let SimulationState { solver, roster, enclosures, .. } = state;
+    let SimulationState { solver, roster, enclosures, colliders, .. } = state;
     let particle = |key: jostle_core::Key| roster[key.0 as usize].expect("it is enrolled");
     for contact in solver.contacts() {
         let other = match contact.other {
             Party::Particle(key) => particle(key),
             Party::Enclosure(nth) => enclosures[nth].0,
+            Party::Collider(id) => colliders.member(id),
         };
         let (own, point, impulse) = (particle(contact.particle), contact.point, contact.impulse);
         for (own, other, normal) in [(own, other, contact.normal), (other, own, -contact.normal)] {
@@ -166,11 +173,14 @@ fn collect(
     seen.sort_by_key(|(sides, ..)| sides.map(|side| side.serial));
 }
 
-/// Whether an entity is a sleeper or bounds: two of those keep a contact that the solver no longer looks at.
+/// Whether an entity is a sleeper, bounds or a calm collider: two of those keep a contact that the solver no longer looks at.
 fn is_dormant(state: &SimulationState, member: Member) -> bool {
     match state.key(member.entity) {
         Some(key) => state.solver.is_asleep(key),
-        None => state.enclosures.iter().any(|&(bounds, _)| bounds == member),
+        None => match state.colliders.id(member.serial) {
+            Some(id) => state.solver.is_collider_calm(id),
+            None => state.enclosures.iter().any(|&(bounds, _)| bounds == member),
+        },
     }
 }
 
@@ -190,9 +200,7 @@ where
 
 pub(crate) fn list_touching(mut lists: Query<(&crate::Serial, &mut Touching)>, state: Res<SimulationState>) {
     for (&serial, mut list) in &mut lists {
-        let first = state.touches.partition_point(|touch| touch.own.serial < serial);
-        let own = state.touches[first..].iter().take_while(|touch| touch.own.serial == serial);
-        let others = own.map(|touch| touch.other.entity);
+        let others = state.touches_of(serial).map(|other| other.entity);
         if !list.iter().copied().eq(others.clone()) {
             list.0.clear();
             list.0.extend(others);

@@ -9,6 +9,12 @@ use std::fmt::Debug;
 #[derive(Debug)]
 pub(crate) struct Fault(Box<str>);
 
+impl Fault {
+    pub fn new(words: String) -> Self {
+        Self(words.into())
+    }
+}
+
 /// Passes if `sound`, and otherwise says that `component` must follow `rule`.
 #[inline]
 pub(crate) fn require(sound: bool, component: &dyn Debug, rule: &str) -> Result<(), Fault> {

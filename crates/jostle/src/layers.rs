@@ -6,7 +6,7 @@ use bevy_reflect::std_traits::ReflectDefault;
 use jostle_core::Filter;
 
 /// Two things collide if each one's `filters` holds one of the other's `memberships`. The default is a member of
-/// bit 0 that collides with all. Particles and [`Bounds`](crate::Bounds) take it, and so do forces.
+/// bit 0 that collides with all. Particles, colliders and [`Bounds`](crate::Bounds) take it, and so do forces.
 ///
 /// Particles that can meet no other particle skip the search for pairs, and cost about a tenth as much.
 ///

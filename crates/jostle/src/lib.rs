@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod bounds;
+mod collider;
 mod contact;
 mod emitter;
 mod fault;
@@ -17,6 +18,7 @@ mod random;
 #[cfg(feature = "reflect")]
 mod reflect;
 mod schedule;
+mod sensor;
 mod serial;
 mod settings;
 mod snapshot;
@@ -36,6 +38,7 @@ pub use {bevy_ecs, glam};
 /// Everything that a game uses, with glam's `Vec3` and `Quat`.
 pub mod prelude {
     pub use crate::bounds::Bounds;
+    pub use crate::collider::{Collider, ColliderScale, ColliderShape, MeshFill, ShapeError, SurfaceVelocity};
     pub use crate::contact::{ContactEnded, ContactStarted, ReportContacts, Touching};
     pub use crate::emitter::{Effect, EmittedBy, Emitter, EmitterShape, Timing};
     pub use crate::force::{Falloff, Force, ForceKind, Region};
@@ -43,11 +46,13 @@ pub mod prelude {
     pub use crate::lifetime::{Lifetime, LifetimeEnded};
     pub use crate::packed::PackedParticles;
     pub use crate::particle::{
-        Acceleration, Damping, GravityScale, Mass, Particle, Pinned, Position, Radius, Rotation, Velocity,
+        Acceleration, AngularVelocity, Damping, GravityScale, Mass, Particle, Pinned, Position, Radius, Rotation,
+        Velocity,
     };
     #[cfg(feature = "plugin")]
     pub use crate::plugin::{JostlePlugin, JostleSystems};
     pub use crate::schedule::{StepSchedule, StepSystems, SubstepSchedule, SubstepSystems};
+    pub use crate::sensor::{DespawnOnEnter, Sensor};
     pub use crate::serial::Serial;
     pub use crate::settings::{AllowSleep, Gravity, Planar, Substeps};
     pub use crate::snapshot::Snapshot;
@@ -57,7 +62,7 @@ pub mod prelude {
     pub use crate::stats::{StageTimes, StepStats};
     pub use crate::step::{Refusal, StepTime};
     pub use crate::substep::{ParticleMut, SubstepParticles};
-    pub use crate::surface::{Friction, Restitution};
+    pub use crate::surface::{Friction, Restitution, RollingResistance};
     pub use crate::threads::Threads;
     #[cfg(feature = "serde")]
     pub use crate::{emitter::EffectError, snapshot::SnapshotError};

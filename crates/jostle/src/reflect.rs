@@ -11,5 +11,6 @@ pub(crate) fn register(world: &mut World) {
     }
     register!(Particle, Position, Rotation, Velocity, Acceleration, Radius, Mass, Damping, GravityScale, Pinned);
     register!(Restitution, Friction, Layers, Lifetime, Serial, Bounds, Force, Emitter, EmittedBy);
+    register!(AngularVelocity, RollingResistance, Collider, ColliderScale, SurfaceVelocity, Sensor, DespawnOnEnter);
     register!(ReportContacts, Touching, Gravity, Substeps, Threads, AllowSleep, Planar);
 }

@@ -54,7 +54,7 @@ pub enum SubstepSystems {
     BroadPhase,
     /// Spheres push apart.
     NarrowPhase,
-    /// Particles rest on the bounds, and reflect from them.
+    /// Particles rest on the colliders and the bounds, and reflect from them.
     Walls,
     /// Positions move by the solved velocities. Fast particles are swept, and hit what is in their way.
     Advance,

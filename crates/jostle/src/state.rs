@@ -1,5 +1,6 @@
 //! The state that outlives a step.
 
+use crate::collider::Register;
 use crate::contact::Touch;
 use crate::fault::Faults;
 use crate::{Particle, Serial};
@@ -24,6 +25,7 @@ pub struct SimulationState {
     pub(crate) gathered_with: (Vec3, bool),
     /// The last sound state of each `Bounds`, in order.
     pub(crate) enclosures: Vec<(Member, Enclosure)>,
+    pub(crate) colliders: Register,
     /// The reported contacts at the end of the last step, in order.
     pub(crate) touches: Vec<Touch>,
     /// The last serial that was given out.
@@ -34,6 +36,8 @@ pub struct SimulationState {
     pub(crate) faults: Faults,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) linked: Linked,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) colliders_linked: Linked,
 }
 
 /// An entity, and the name by which it is found again if it comes back with another id.
@@ -71,6 +75,12 @@ impl SimulationState {
     #[inline]
     pub(crate) fn key(&self, entity: Entity) -> Option<Key> {
         Some(key_of(entity)).filter(|&key| self.member(key).is_some_and(|member| member.entity == entity))
+    }
+
+    /// What an entity that reports touched in the last step, in order.
+    pub(crate) fn touches_of(&self, serial: Serial) -> impl Iterator<Item = Member> + Clone {
+        let from_own = &self.touches[self.touches.partition_point(|touch| touch.own.serial < serial)..];
+        from_own.iter().take_while(move |touch| touch.own.serial == serial).map(|touch| touch.other)
     }
 
     /// Notes that an entity is a particle, whether or not its numbers are sound.

@@ -3,7 +3,7 @@
 use crate::limits::{MAX_ACCELERATION, MAX_STEP, MAX_SUBSTEPS, MIN_STEP};
 use crate::state::SimulationState;
 use crate::{AllowSleep, Gravity, Planar, StepSchedule, StepStats, Substeps, Threads};
-use crate::{bounds, contact, emitter, force, lifetime, packed, particle, schedule, serial, stats, substep};
+use crate::{bounds, collider, contact, emitter, force, lifetime, packed, particle, schedule, serial, stats, substep};
 use bevy_ecs::message::message_update_system;
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
@@ -87,6 +87,7 @@ fn register(world: &mut World) {
     emitter::register(world);
     force::register(world);
     bounds::register(world);
+    collider::register(world);
     particle::register(world);
     substep::register(world);
     stats::register(world);

@@ -1,4 +1,4 @@
-//! How particles and bounds bounce and grip.
+//! How particles, bounds and colliders bounce and grip.
 
 use crate::fault::{Fault, require};
 use crate::limits::MAX_COEFFICIENT;
@@ -31,11 +31,31 @@ impl Default for Friction {
     }
 }
 
+/// Resists rolling, with a torque of at most this times the load and the smaller radius. Default 0.
+///
+/// A contact uses the larger of its two, where a particle's counts only if it spins. A ball stays on a slope whose
+/// tangent is below it. From 0.05 to 0.2 makes round grains heap up as rough ones do.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[component(summary_tick, on_remove = crate::particle::reread)]
+pub struct RollingResistance(pub f32);
+
 /// The solver's form of an entity's surface, if its numbers are sound.
 #[inline]
-pub(crate) fn check(restitution: Option<&Restitution>, friction: Option<&Friction>) -> Result<Surface, Fault> {
+pub(crate) fn check(
+    restitution: Option<&Restitution>,
+    friction: Option<&Friction>,
+    resistance: Option<&RollingResistance>,
+) -> Result<Surface, Fault> {
     let (restitution, friction) = (restitution.copied().unwrap_or_default(), friction.copied().unwrap_or_default());
     require((0.0..=f32::MAX).contains(&restitution.0), &restitution, "finite and not negative")?;
     require((0.0..=f32::MAX).contains(&friction.0), &friction, "finite and not negative")?;
-    Ok(Surface { restitution: restitution.min(1.0), friction: friction.min(MAX_COEFFICIENT) })
+    let resistance = resistance.copied().unwrap_or_default();
+    require((0.0..=f32::MAX).contains(&resistance.0), &resistance, "finite and not negative")?;
+    Ok(Surface {
+        restitution: restitution.min(1.0),
+        friction: friction.min(MAX_COEFFICIENT),
+        resistance: resistance.min(MAX_COEFFICIENT),
+    })
 }

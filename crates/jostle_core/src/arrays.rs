@@ -1,10 +1,11 @@
 //! The packed arrays that the stages work on.
 
 use crate::buffer::Snug;
+use crate::contact::spin::AGILITY;
 use crate::simd::*;
 use crate::workers::Split;
 use crate::{Filter, Key, Particle};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 /// Who a row belongs to, and what it may meet.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,11 +20,29 @@ pub(crate) struct Badge {
     pub stand_in: bool,
     /// For how many reviews it has been quiet.
     pub quiet: u8,
+    /// [`Self::SPINS`] and [`Self::SENSOR`], in one byte that keeps a badge small.
+    pub traits: u8,
 }
 
 impl Badge {
     /// The key of a particle that has been removed, and stays in the arrays until the next sort.
     pub const GONE: Key = Key(u32::MAX);
+
+    const SPINS: u8 = 1;
+    const SENSOR: u8 = 2;
+
+    pub fn spins(self) -> bool {
+        self.traits & Self::SPINS != 0
+    }
+
+    pub fn is_sensor(self) -> bool {
+        self.traits & Self::SENSOR != 0
+    }
+
+    /// Whether colliders push the row.
+    pub fn is_tangible(self) -> bool {
+        !self.is_sensor() && !self.stand_in
+    }
 
     pub fn is_gone(self) -> bool {
         self.key == Self::GONE
@@ -43,7 +62,7 @@ pub(crate) fn lanes_where<S: Simd>(simd: S, badges: &[Badge], test: impl Fn(&Bad
 }
 
 /// How much overwriting a particle changed it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Change {
     None,
     /// Only what drives it.
@@ -66,7 +85,7 @@ pub(crate) struct Arrays {
     /// The velocity, and the inverse mass.
     pub motion: Vec<Row>,
     /// The velocity without this substep's lasting contacts, and an odometer: how far the particle has moved
-    /// since it last woke the sleepers around it. Loners use neither.
+    /// since it last woke the sleepers around it. Loners keep neither.
     ///
     /// `motion − unaided` is the sum of those contacts' impulses, which warm-starts the next substep without a pass
     /// over the contacts. Whatever should act only once must be added to both.
@@ -76,6 +95,12 @@ pub(crate) struct Arrays {
     /// The root of the friction, the restitution, the size of the acceleration when pairs were last listed, and the
     /// radius again.
     pub surface: Vec<Row>,
+    /// The angular velocity times the radius, and [`AGILITY`] if contacts turn the particle. Empty unless `spins`.
+    pub spin: Vec<Row>,
+    /// As `unaided` is to `motion`, and the rolling resistance.
+    pub spin_unaided: Vec<Row>,
+    /// Whether any particle in any set spins.
+    spins: bool,
     /// `drive` as it was before this substep's forces were added. Empty when there are none.
     pub steady: Vec<Row>,
     pub badges: Vec<Badge>,
@@ -92,6 +117,33 @@ impl Arrays {
         [&mut self.anchor, &mut self.offset, &mut self.motion, &mut self.unaided, &mut self.drive, &mut self.surface]
             .into_iter()
             .chain(steady)
+            .chain(self.spins.then_some([&mut self.spin, &mut self.spin_unaided]).into_iter().flatten())
+    }
+
+    /// Gives every row a spin of zero if it has none, or takes that away.
+    pub fn set_spins(&mut self, spins: bool) {
+        let len = if spins { self.len() } else { 0 };
+        self.spins = spins;
+        self.spin.fit(len);
+        self.spin_unaided.fit(len);
+    }
+
+    /// The angular velocity of a particle that spins and has a size.
+    #[inline]
+    pub fn angular_velocity(&self, index: usize) -> Option<Vec3> {
+        let radius = self.offset[index].w();
+        (self.badges[index].spins() && radius > 0.0).then(|| self.spin[index].xyz() / radius)
+    }
+
+    /// Stops a particle, warm start and all.
+    #[inline]
+    pub fn halt(&mut self, index: usize) {
+        self.motion[index].set_xyz(Vec3::ZERO);
+        self.unaided[index].set_xyz(Vec3::ZERO);
+        if self.spins {
+            self.spin[index].set_xyz(Vec3::ZERO);
+            self.spin_unaided[index].set_xyz(Vec3::ZERO);
+        }
     }
 
     /// The index and the badge of each particle that lives here.
@@ -104,11 +156,23 @@ impl Arrays {
         (self.anchor[index], self.offset[index]) = (from.anchor[source], from.offset[source]);
         (self.motion[index], self.surface[index]) = (from.motion[source], from.surface[source]);
         self.unaided[index] = Row::new(from.motion[source].xyz(), from.unaided[source].w());
-        self.drive[index] = *from.steady.get(source).unwrap_or(&from.drive[source]);
-        if let Some(steady) = self.steady.get_mut(index) {
-            *steady = self.drive[index];
+        self.set_drive(index, from.steady_drive(source));
+        if self.spins {
+            self.spin[index] = from.spin[source];
+            self.spin_unaided[index] = Row::new(from.spin[source].xyz(), from.spin_unaided[source].w());
         }
         self.badges[index] = from.badges[source];
+    }
+
+    fn steady_drive(&self, index: usize) -> Row {
+        *self.steady.get(index).unwrap_or(&self.drive[index])
+    }
+
+    fn set_drive(&mut self, index: usize, drive: Row) {
+        self.drive[index] = drive;
+        if let Some(steady) = self.steady.get_mut(index) {
+            *steady = drive;
+        }
     }
 
     /// Adds a blank row, and returns its index.
@@ -131,6 +195,11 @@ impl Arrays {
         self.anchor[index].xyz() + self.offset[index].xyz()
     }
 
+    #[inline]
+    pub fn exact_position(&self, index: usize) -> DVec3 {
+        self.anchor[index].xyz().as_dvec3() + self.offset[index].xyz().as_dvec3()
+    }
+
     /// Overwrites a velocity, keeping the warm start, and returns whether that changed it.
     #[inline]
     pub fn set_velocity(&mut self, index: usize, velocity: Vec3) -> bool {
@@ -149,12 +218,12 @@ impl Arrays {
         let mut change = Change::None;
         self.set_velocity(index, particle.velocity);
         let drive = Row::new(particle.acceleration, particle.damping);
-        if *self.steady.get(index).unwrap_or(&self.drive[index]) != drive {
-            self.drive[index] = drive;
-            if let Some(steady) = self.steady.get_mut(index) {
-                *steady = drive;
-            }
+        if self.steady_drive(index) != drive {
+            self.set_drive(index, drive);
             change = Change::Motion;
+        }
+        if self.spins {
+            change = change.max(self.write_spin(index, particle));
         }
         if self.position(index) != particle.position {
             self.anchor[index].set_xyz(particle.position);
@@ -172,12 +241,36 @@ impl Arrays {
         let surface =
             Row::new(Vec3::new(particle.surface.friction.sqrt(), particle.surface.restitution, pull), particle.radius);
         let badge = &mut self.badges[index];
-        if (self.surface[index], self.motion[index].w(), badge.filter, badge.reports)
-            != (surface, particle.inverse_mass, particle.filter, particle.reports)
+        let traits = u8::from(particle.spin.is_some()) * Badge::SPINS + u8::from(particle.sensor) * Badge::SENSOR;
+        let role = (particle.filter, particle.reports, traits);
+        if (self.surface[index], self.motion[index].w(), (badge.filter, badge.reports, badge.traits))
+            != (surface, particle.inverse_mass, role)
         {
-            (self.surface[index], badge.filter, badge.reports) = (surface, particle.filter, particle.reports);
+            (self.surface[index], (badge.filter, badge.reports, badge.traits)) = (surface, role);
             self.offset[index].set_w(particle.radius);
             self.motion[index].set_w(particle.inverse_mass);
+            change = Change::Shape;
+        }
+        change
+    }
+
+    /// Overwrites a particle's spin, before its radius.
+    fn write_spin(&mut self, index: usize, particle: &Particle) -> Change {
+        let (mut change, spin) = (Change::None, particle.spin.filter(|_| particle.radius > 0.0));
+        if (self.angular_velocity(index), self.offset[index].w()) != (spin, particle.radius) {
+            let (rim, warm_start) =
+                (spin.unwrap_or_default() * particle.radius, self.spin[index].xyz() - self.spin_unaided[index].xyz());
+            self.spin[index].set_xyz(rim);
+            self.spin_unaided[index].set_xyz(rim - warm_start);
+            change = Change::Motion;
+        }
+        let traits = match spin.filter(|_| particle.inverse_mass > 0.0) {
+            Some(_) => (AGILITY, particle.surface.resistance),
+            None => (0.0, 0.0),
+        };
+        if (self.spin[index].w(), self.spin_unaided[index].w()) != traits {
+            self.spin[index].set_w(traits.0);
+            self.spin_unaided[index].set_w(traits.1);
             change = Change::Shape;
         }
         change
@@ -217,6 +310,8 @@ impl Arrays {
             unaided: &mut self.unaided,
             surface: &mut self.surface,
             drive: &mut self.drive,
+            spin: &mut self.spin,
+            spin_unaided: &mut self.spin_unaided,
             badges: &mut self.badges,
         }
     }
@@ -230,6 +325,9 @@ pub(crate) struct Window<'a> {
     pub unaided: &'a mut [Row],
     pub surface: &'a mut [Row],
     pub drive: &'a mut [Row],
+    /// These two are empty if nothing spins.
+    pub spin: &'a mut [Row],
+    pub spin_unaided: &'a mut [Row],
     pub badges: &'a mut [Badge],
 }
 
@@ -240,8 +338,17 @@ impl Window<'_> {
     }
 
     pub fn reborrow(&mut self) -> Window<'_> {
-        let Self { anchor, offset, motion, unaided, surface, drive, badges } = self;
-        Window { anchor, offset, motion, unaided, surface, drive, badges }
+        let Self { anchor, offset, motion, unaided, surface, drive, spin, spin_unaided, badges } = self;
+        Window { anchor, offset, motion, unaided, surface, drive, spin, spin_unaided, badges }
+    }
+
+    /// Turns a particle once by a torque, if it spins.
+    #[inline]
+    pub fn twist(&mut self, index: usize, torque: Vec3) {
+        if let Some(spin) = self.spin.get_mut(index) {
+            self.spin_unaided[index].add_xyz(torque * spin.w());
+            spin.add_xyz(torque * spin.w());
+        }
     }
 
     /// The first index of each block of eight.
@@ -254,16 +361,12 @@ impl Window<'_> {
 impl Split for Window<'_> {
     fn split(self, at: usize) -> (Self, Self) {
         let rows = [self.anchor, self.offset, self.motion, self.unaided, self.surface, self.drive];
-        let (low, high) = (rows, self.badges).split(at);
-        let window = |([anchor, offset, motion, unaided, surface, drive], badges): ([_; 6], _)| Self {
-            anchor,
-            offset,
-            motion,
-            unaided,
-            surface,
-            drive,
-            badges,
+        let spin_cut = at.min(self.spin.len());
+        let ((low, high), spins) = ((rows, self.badges).split(at), [self.spin, self.spin_unaided].split(spin_cut));
+        let window = |([anchor, offset, motion, unaided, surface, drive], badges): ([_; 6], _),
+                      [spin, spin_unaided]: [_; 2]| {
+            Self { anchor, offset, motion, unaided, surface, drive, spin, spin_unaided, badges }
         };
-        (window(low), window(high))
+        (window(low, spins.0), window(high, spins.1))
     }
 }

@@ -3,8 +3,8 @@
 use crate::arrays::{Badge, Change};
 use crate::broad_phase::LEASH;
 use crate::store::Set;
-use crate::{Enclosure, Field, Key, Particle, Solver};
-use glam::{Vec3, Vec3A};
+use crate::{Collider, ColliderId, Enclosure, Field, Key, Particle, Solver};
+use glam::{DVec3, Quat, Vec3, Vec3A};
 
 impl Solver {
     /// The number of particles.
@@ -40,6 +40,12 @@ impl Solver {
         Some((particles.anchor[index].whole() + particles.offset[index].whole(), particles.motion[index].whole()))
     }
 
+    /// The angular velocity of a particle that spins and has a size.
+    #[inline]
+    pub fn angular_velocity(&self, key: Key) -> Option<Vec3> {
+        self.store.find(key).and_then(|(set, index)| self.store[set].angular_velocity(index))
+    }
+
     /// The particles that the last step can have moved: all but the sleepers far from any that is awake.
     pub fn active(&self) -> impl Iterator<Item = Key> {
         let badges = Set::AWAKE.into_iter().flat_map(|set| &self.store[set].badges);
@@ -57,7 +63,8 @@ impl Solver {
     /// updates and removals.
     pub fn insert(&mut self, key: Key, particle: &Particle) {
         self.remove(key);
-        let set = self.store.set_for(particle.radius, particle.filter);
+        self.make_way(particle);
+        let set = self.store.set_for(particle.radius, particle.filter, particle.sensor);
         let index = self.store.allot(set);
         // Ids only tell apart particles that are near each other in time, so wrapping around is harmless.
         self.births = (self.births + 1) % (1 << 31);
@@ -75,6 +82,7 @@ impl Solver {
         let Some((set, index)) = self.store.find(key).filter(|_| self.steer(key, particle.velocity)) else {
             return false;
         };
+        self.make_way(particle);
         let particles = &mut self.store[set];
         let (badge, centre, radius) = (particles.badges[index], particles.position(index), particles.offset[index].w());
         let change = particles.write(index, particle);
@@ -84,13 +92,31 @@ impl Solver {
         if change == Change::Shape {
             self.store.census.count(badge, radius, -1);
             self.store.census.count(self.store[set].badges[index], particle.radius, 1);
-            self.store.misplaced |= badge.filter != particle.filter || (radius == 0.0) != (particle.radius == 0.0);
+            self.store.misplaced |= (badge.filter, badge.is_sensor()) != (particle.filter, particle.sensor)
+                || (radius == 0.0) != (particle.radius == 0.0);
             self.settle(set, index);
             if set != Set::Loners {
                 self.sleep.disturb(&self.store, centre, radius * (1.0 + LEASH), None);
             }
         }
         true
+    }
+
+    /// Makes room for a particle's spin.
+    fn make_way(&mut self, particle: &Particle) {
+        if particle.spin.is_some() {
+            self.list.outdated |= self.store.set_spins(true);
+            self.store.resists |= particle.surface.resistance > 0.0;
+        }
+    }
+
+    /// Puts a particle elsewhere, and wakes it.
+    pub(crate) fn place(&mut self, set: Set, index: usize, position: DVec3) {
+        let particles = &mut self.store[set];
+        particles.anchor[index].set_xyz(position.as_vec3());
+        particles.offset[index].set_xyz((position - position.as_vec3().as_dvec3()).as_vec3());
+        self.rouse(set, index);
+        self.fit_in(set, index);
     }
 
     /// Overwrites only a velocity, as [`update`](Self::update) does and far more quickly.
@@ -123,6 +149,13 @@ impl Solver {
 
     /// Fits in a particle that is new, or has been placed or reshaped.
     fn settle(&mut self, set: Set, index: usize) {
+        self.fit_in(set, index);
+        if self.colliders.any_solid() {
+            self.suspects.push(self.store[set].badges[index].key);
+        }
+    }
+
+    fn fit_in(&mut self, set: Set, index: usize) {
         let particles = &mut self.store[set];
         self.walls.iter().for_each(|wall| wall.confine(particles, index));
         // As far as sleepers are concerned, it has come a long way.
@@ -152,7 +185,34 @@ impl Solver {
 
     /// Gives every particle another key, which changes no result. No two may get the same.
     pub fn rekey(&mut self, new: impl Fn(Key) -> Key) {
+        self.suspects.retain(|&key| self.store.find(key).is_some());
+        self.suspects.iter_mut().for_each(|key| *key = new(*key));
         self.store.rekey(new);
+    }
+
+    /// Adds a collider. Results depend on the order in which colliders are inserted, updated and removed.
+    pub fn insert_collider(&mut self, collider: &Collider) -> ColliderId {
+        self.colliders.insert(collider)
+    }
+
+    /// Overwrites a collider. Values that it already has change nothing, and any other wakes the sleepers around it.
+    pub fn update_collider(&mut self, id: ColliderId, collider: &Collider) {
+        self.colliders.update(id, collider);
+    }
+
+    /// Removes a collider. The sleepers around it wake.
+    pub fn remove_collider(&mut self, id: ColliderId) {
+        self.colliders.remove(id);
+    }
+
+    /// The position and rotation of each collider that its own velocities moved in the last step.
+    pub fn moved_colliders(&self) -> impl Iterator<Item = (ColliderId, (Vec3, Quat))> {
+        self.colliders.moved()
+    }
+
+    /// Whether a collider neither moved nor changed in the last step. It then keeps its contacts with sleepers.
+    pub fn is_collider_calm(&self, id: ColliderId) -> bool {
+        !self.colliders[id].moves() && !self.colliders[id].was_changed
     }
 
     /// Replaces the enclosures. If they differ, every sleeper wakes and any particle outside them is placed inside.

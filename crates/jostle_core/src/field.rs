@@ -70,9 +70,7 @@ impl<S: Simd> Subjects<'_, S> {
         let simd = damping.simd;
         for field in fields {
             let outward = self.position - Wide3::splat(simd, field.centre);
-            let unit = Wide3::splat(simd, field.to_unit.x_axis) * outward.x
-                + Wide3::splat(simd, field.to_unit.y_axis) * outward.y
-                + Wide3::splat(simd, field.to_unit.z_axis) * outward.z;
+            let unit = outward.times(field.to_unit);
             let x = if field.boxy { unit.max_magnitude() } else { unit.length() };
             let mut inside = x.simd_le(1.0) & self.lightness.simd_gt(0.0);
             if !inside.any_true() {

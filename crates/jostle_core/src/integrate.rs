@@ -42,6 +42,12 @@ impl<S: Simd> Drive<S> {
         let flush = Wide3::splat(self.gain.simd, Vec3::splat(VANISHING_SPEED));
         velocity + (self.acceleration - velocity * self.damping) * self.gain + flush - flush
     }
+
+    /// A spin one substep later.
+    #[inline(always)]
+    pub fn damp(&self, rim: Wide3<S>) -> Wide3<S> {
+        Self { acceleration: Wide3::zero(self.gain.simd), ..*self }.apply(rim)
+    }
 }
 
 /// What a row of `drive` makes of one particle's velocity in a substep of length `h`.
@@ -85,8 +91,16 @@ pub(crate) fn integrate<S: Simd>(simd: S, particles: Window, clock: Clock) {
     for first in particles.blocks() {
         let (velocity, lightness) = load(simd, particles.motion, first);
         let (unaided, odometer) = load(simd, particles.unaided, first);
-        let next = Drive::new(load(simd, particles.drive, first), clock.h).apply(velocity);
+        let drive = Drive::new(load(simd, particles.drive, first), clock.h);
+        let next = drive.apply(velocity);
         store(particles.unaided, first, next, odometer);
         store(particles.motion, first, next + (velocity - unaided), lightness);
+        if !particles.spin.is_empty() {
+            let ((rim, agility), (unaided, resistance)) =
+                (load(simd, particles.spin, first), load(simd, particles.spin_unaided, first));
+            let next = drive.damp(rim);
+            store(particles.spin_unaided, first, next, resistance);
+            store(particles.spin, first, next + (rim - unaided), agility);
+        }
     }
 }

@@ -8,6 +8,7 @@ mod arrays;
 mod broad_phase;
 mod buffer;
 mod clock;
+mod colliders;
 mod contact;
 mod editing;
 mod field;
@@ -19,6 +20,7 @@ mod loners;
 mod narrow_phase;
 mod particle;
 mod report;
+mod shape;
 mod simd;
 mod sleep;
 mod solver;
@@ -30,14 +32,16 @@ mod walls;
 mod workers;
 
 pub use clock::Step;
+pub use colliders::{Atlas, Collider, ColliderId, Finish, turned};
 pub use field::{Field, Law};
 pub use handle::ParticleMut;
 pub use particle::{Filter, Key, Particle, Surface};
 pub use report::{Contact, Party};
+pub use shape::{Fill, Geometry, Shape, ShapeError};
 pub use solver::{Counts, Solver};
 pub use walls::Enclosure;
 pub use workers::Workers;
 
 /// Names the layout of a serialised [`Solver`]. Raise it with any change to a field of the state.
 #[cfg(feature = "serde")]
-pub const STATE_LAYOUT: u32 = 1;
+pub const STATE_LAYOUT: u32 = 2;

@@ -26,3 +26,11 @@ pub const MIN_STEP: f32 = 1e-9;
 pub const MAX_SUBSTEPS: u32 = 1024;
 /// The most particles in a world.
 pub const MAX_PARTICLES: usize = 1 << 24;
+/// The largest length in a collider's shape, in metres.
+pub const MAX_EXTENT: f32 = 1e8;
+/// The most triangles and parts in one collider.
+pub const MAX_PIECES: usize = 1 << 25;
+/// The deepest that compounds may lie within each other.
+pub const MAX_NESTING: usize = 32;
+/// The largest component of an angular velocity, in rad/s.
+pub const MAX_SPIN: f32 = 1e6;

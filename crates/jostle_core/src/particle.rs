@@ -17,6 +17,8 @@ pub struct Surface {
     pub restitution: f32,
     /// Coulomb's coefficient. A contact uses the geometric mean of its two.
     pub friction: f32,
+    /// The most torque against rolling, over the load and the radius. A contact uses the larger of its two.
+    pub resistance: f32,
 }
 
 /// Decides what may collide: two things do if each one's `filters` holds one of the other's `memberships`.
@@ -52,9 +54,11 @@ pub struct Particle {
     pub position: Vec3,
     /// The velocity.
     pub velocity: Vec3,
+    /// The angular velocity, for a particle that spins.
+    pub spin: Option<Vec3>,
     /// The steady acceleration, gravity included.
     pub acceleration: Vec3,
-    /// Zero is a point, which meets walls and no other particle.
+    /// Zero is a point, which meets walls and colliders, and no other particle.
     pub radius: f32,
     /// Zero for a particle that contacts do not move.
     pub inverse_mass: f32,
@@ -66,4 +70,6 @@ pub struct Particle {
     pub filter: Filter,
     /// Whether its touches are among the step's [contacts](crate::Solver::contacts).
     pub reports: bool,
+    /// Whether it only reports the particles and colliders that it crosses, and neither pushes nor is pushed by them.
+    pub sensor: bool,
 }

@@ -1,6 +1,9 @@
-//! Contacts, for the particles and enclosures that ask for them.
+//! Contacts, for the particles, enclosures and colliders that ask for them.
 
-use crate::arrays::Arrays;
+use crate::arrays::{Arrays, Window};
+use crate::clock::Clock;
+use crate::colliders::ColliderId;
+use crate::contact::Barrier;
 use crate::tiles::Tile;
 use crate::walls::Wall;
 use crate::{Key, simd::LANES};
@@ -8,10 +11,10 @@ use glam::Vec3;
 use std::sync::Mutex;
 
 /// Surfaces this many radii apart touch, whether or not they push.
-const TOUCHING: f32 = 1e-4;
+pub(crate) const TOUCHING: f32 = 1e-4;
 
 /// A touch lasts until the surfaces are this many radii apart, so that a trembling one does not flicker.
-const PARTED: f32 = 0.02;
+pub(crate) const PARTED: f32 = 0.02;
 
 /// What a particle touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +24,8 @@ pub enum Party {
     Particle(Key),
     /// The enclosure with this place in their order.
     Enclosure(usize),
+    /// A collider.
+    Collider(ColliderId),
 }
 
 /// A touch during a step. One pair can have several, which come in the order of time.
@@ -42,33 +47,14 @@ pub struct Contact {
 }
 
 impl Contact {
-    pub(crate) fn with_wall(particle: Key, centre: Vec3, wall: &Wall, impulse: f32) -> Self {
-        let point = centre - wall.normal * (centre - wall.point).dot(wall.normal);
-        Self {
-            particle,
-            other: Party::Enclosure(wall.id as usize / 6),
-            point,
-            normal: wall.normal,
-            impulse,
-            touching: true,
-        }
-    }
-
     /// `normal` points to the first particle, whose centre and radius are given.
     pub(crate) fn between(
-        [particle, other]: [Key; 2],
+        (particle, other): (Key, Party),
         (centre, radius): (Vec3, f32),
         normal: Vec3,
         impulse: f32,
     ) -> Self {
-        Self {
-            particle,
-            other: Party::Particle(other),
-            point: centre - normal * radius,
-            normal,
-            impulse,
-            touching: true,
-        }
+        Self { particle, other, point: centre - normal * radius, normal, impulse, touching: true }
     }
 }
 
@@ -76,8 +62,31 @@ impl Contact {
 #[derive(Default)]
 pub(crate) struct Log {
     contacts: Mutex<Vec<Contact>>,
-    /// Whether anything reports.
+    bends: Mutex<Vec<Bend>>,
+    /// Whether anything reports or senses.
     pub open: bool,
+    /// Whether there are sensors, which need the bends.
+    pub senses: bool,
+}
+
+/// Where a particle's path has turned sharply.
+#[derive(Clone, Copy)]
+pub(crate) struct Bend {
+    pub key: Key,
+    pub centre: Vec3,
+    /// Of the step.
+    pub share: f32,
+}
+
+/// A push from a wall or a collider.
+#[derive(Clone, Copy)]
+pub(crate) struct Bounce {
+    /// The particle's then.
+    pub offset: Vec3,
+    /// Of its velocity.
+    pub change: Vec3,
+    /// Seconds into the substep, if it was an impact.
+    pub time: Option<f32>,
 }
 
 impl Log {
@@ -88,6 +97,30 @@ impl Log {
 
     pub fn add(&self, contact: Contact) {
         self.contacts.lock().expect("adding cannot panic").push(contact);
+    }
+
+    /// Logs what anyone wants to know about a bounce.
+    pub fn bounce(&self, particles: &Window, index: usize, barrier: &Barrier, bounce: Bounce, clock: Clock) {
+        let (badge, normal) = (particles.badges[index], barrier.normal);
+        let centre = particles.anchor[index].xyz() + bounce.offset;
+        if badge.reports || barrier.reports {
+            let impulse = bounce.change.dot(normal) / particles.motion[index].w();
+            self.add(barrier.contact(badge.key, (centre, particles.offset[index].w()), impulse));
+        }
+        bounce.time.into_iter().for_each(|time| self.bend(badge.key, centre, time, clock));
+    }
+
+    /// Notes a turn in a particle's path, `time` seconds into the substep.
+    pub fn bend(&self, key: Key, centre: Vec3, time: f32, clock: Clock) {
+        if self.senses {
+            let share =
+                ((clock.step.substeps - clock.remaining) as f32 + time * clock.rate) / clock.step.substeps as f32;
+            self.bends.lock().expect("adding cannot panic").push(Bend { key, centre, share });
+        }
+    }
+
+    pub fn bends(&mut self) -> &mut Vec<Bend> {
+        self.bends.get_mut().expect("adding cannot panic")
     }
 
     pub fn contacts(&mut self) -> &mut Vec<Contact> {
@@ -148,15 +181,18 @@ impl Tile {
                     + (particles.offset[own].xyz() - particles.offset[other].xyz());
                 let (normal, other_radius) = (apart.normalize_or(Vec3::Y), particles.offset[other].w());
                 let impulse = impulse.dot(normal).max(0.0) / (lightness + particles.motion[other].w());
-                let contact = Contact::between([key, particles.badges[other].key], (centre, radius), normal, impulse);
+                let contact = Contact::between(
+                    (key, Party::Particle(particles.badges[other].key)),
+                    (centre, radius),
+                    normal,
+                    impulse,
+                );
                 (contact, (apart.length() - radius - other_radius) / radius.min(other_radius))
             }
             Watched::Wall(slot) => {
                 let wall = &walls[self.walls[slot as usize / LANES].wall()];
-                (
-                    Contact::with_wall(key, centre, wall, impulse.dot(wall.normal) / lightness),
-                    wall.gap(particles, own) / radius,
-                )
+                let contact = wall.barrier().contact(key, (centre, radius), impulse.dot(wall.normal) / lightness);
+                (contact, wall.gap(particles, own) / radius)
             }
         }
     }

@@ -1,24 +1,25 @@
 //! The solver: all state, and a method for each stage.
 
 use crate::advance::{self, Around, Sweep};
-use crate::broad_phase::{Outlook, PairList};
+use crate::broad_phase::{Obstacles, Outlook, PairList};
 use crate::buffer::Scratch;
 use crate::clock::{Clock, Step};
-use crate::loners::{self, Pass, Surroundings};
+use crate::colliders::{Colliders, Sensing, Setting};
+use crate::loners::{self, Flock, Pass, Surroundings};
 use crate::report::{Contact, Log};
 use crate::simd::{LANES, kernel};
 use crate::sleep::Sleep;
 use crate::store::{Set, Store};
 use crate::tiles::Findings;
 use crate::walls::{self, Wall};
-use crate::{Field, Workers, integrate, narrow_phase};
+use crate::{Field, Key, Workers, integrate, narrow_phase};
 
-/// Particles, walls and contacts. A clone steps to the same bits as the original.
+/// Particles, walls, colliders and contacts. A clone steps to the same bits as the original.
 ///
 /// A step is [`begin_step`](Self::begin_step), and then for each substep [`integrate`](Self::integrate),
 /// [`broad_phase`](Self::broad_phase), [`narrow_phase`](Self::narrow_phase), [`walls`](Self::walls) and
-/// [`advance`](Self::advance), in that order; then [`end_step`](Self::end_step). Particles, enclosures and fields
-/// are changed between steps.
+/// [`advance`](Self::advance), in that order; then [`end_step`](Self::end_step). Particles, enclosures,
+/// colliders and fields are changed between steps.
 #[derive(Clone, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Solver {
@@ -26,6 +27,9 @@ pub struct Solver {
     pub(crate) list: PairList,
     pub(crate) sleep: Sleep,
     pub(crate) walls: Vec<Wall>,
+    pub(crate) colliders: Colliders,
+    /// The particles that may be inside a collider. May repeat, or be gone.
+    pub(crate) suspects: Vec<Key>,
     pub(crate) fields: Vec<Field>,
     /// The id of the last particle that was inserted.
     pub(crate) births: u32,
@@ -39,6 +43,10 @@ pub struct Solver {
     sweep: Scratch<Sweep>,
     #[cfg_attr(feature = "serde", serde(skip))]
     log: Scratch<Log>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    flocks: Scratch<Vec<Flock>>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    sensing: Scratch<Sensing>,
 }
 
 /// How much work the current or last step took.
@@ -67,15 +75,29 @@ impl Solver {
     }
 
     /// Starts a step.
-    pub fn begin_step(&mut self, step: Step) {
+    pub fn begin_step(&mut self, workers: Workers, step: Step) {
         let clock = Clock::new(step);
         self.list.outdated |= self.store.regroup() | (clock.h != self.clock.h);
+        self.list.outdated |= self.store.set_spins(self.store.census.spinners > 0);
         (self.clock, self.counts, self.loners_are_ahead) = (clock, Counts::default(), false);
         self.widely_steered = 4 * std::mem::take(&mut self.steered) > self.store[Set::Crowd].len();
-        self.log.contacts().clear();
-        self.log.open = self.store.census.reporters > 0 || self.walls.iter().any(|wall| wall.reports);
+        self.colliders.begin_step(clock, |bounds| {
+            let (centre, reach) = bounds.sphere();
+            self.sleep.disturb(&self.store, centre, reach, None);
+            self.list.outdated = true;
+        });
+        self.rescue(workers);
         if !step.sleep {
             self.sleep.stir_all(&self.store);
+        }
+
+        self.log.contacts().clear();
+        self.log.bends().clear();
+        self.log.senses = self.store.census.sensors > 0 || self.colliders.any_sensor();
+        let reports = self.store.census.reporters > 0 || self.colliders.any_reports();
+        self.log.open = self.log.senses || reports || self.walls.iter().any(|wall| wall.reports);
+        if self.log.senses {
+            self.sensing.begin_step(&self.store);
         }
     }
 
@@ -83,7 +105,8 @@ impl Solver {
     /// bits. It is for the start of a step in which nothing will look at particles between the stages.
     pub fn run_loners_ahead(&mut self, workers: Workers) {
         // A sleeper may be about to wake as a loner, and would miss the step.
-        if !self.sleep.is_pending() {
+        // And a collider must be where it is in each substep.
+        if !self.sleep.is_pending() && self.colliders.movers().is_empty() {
             self.run_loners(workers, Pass::Whole);
             self.loners_are_ahead = true;
         }
@@ -91,11 +114,9 @@ impl Solver {
 
     fn run_loners(&mut self, workers: Workers, pass: Pass) {
         if !self.loners_are_ahead {
-            let around = Surroundings { walls: &self.walls, fields: &self.fields, log: &self.log, clock: self.clock };
-            let particles = self.store[Set::Loners].window();
-            workers.chunks(particles.len(), particles, |_, window| {
-                kernel!(workers.simd, simd => loners::run(simd, window, around, pass));
-            });
+            let Self { walls, colliders, fields, log, clock, .. } = self;
+            let around = Surroundings { walls, colliders, fields, log, clock: *clock };
+            loners::run(workers, &mut self.flocks, self.store[Set::Loners].window(), around, pass);
         }
     }
 
@@ -103,13 +124,11 @@ impl Solver {
     pub fn integrate(&mut self, workers: Workers) {
         let (clock, fields) = (self.clock, &self.fields);
         if !fields.is_empty() {
-            for &set in &Set::AWAKE[..if self.loners_are_ahead { 1 } else { 2 }] {
-                self.store[set].remember_steady();
-                let particles = self.store[set].window();
-                workers.chunks(particles.len(), particles, |_, window| {
-                    kernel!(workers.simd, simd => integrate::feel(simd, window, fields));
-                });
-            }
+            self.store[Set::Crowd].remember_steady();
+            let particles = self.store[Set::Crowd].window();
+            workers.chunks(particles.len(), particles, |_, window| {
+                kernel!(workers.simd, simd => integrate::feel(simd, window, fields));
+            });
         }
         let particles = self.store[Set::Crowd].window();
         workers.chunks(particles.len(), particles, |_, window| {
@@ -121,13 +140,15 @@ impl Solver {
 
     /// Wakes sleepers, sorts the particles and lists the pairs that can touch, if the last list no longer covers them.
     pub fn broad_phase(&mut self, workers: Workers) {
-        let Self { store, list, sleep, walls, clock, .. } = self;
+        let Self { store, list, sleep, walls, colliders, clock, .. } = self;
         if !sleep.is_pending() && list.renew(workers, &store[Set::Crowd], *clock) {
             return;
         }
-        list.log_watches(&store[Set::Crowd], false, self.log.contacts());
+        list.log_watches(&mut store[Set::Crowd], colliders, false, &mut self.log);
+        list.tiles.iter_mut().for_each(|tile| self.suspects.append(&mut tile.sites.buried));
         sleep.exchange(workers, store, &self.fields, *clock);
-        list.rebuild(workers, &mut store[Set::Crowd], walls, sleep, *clock);
+        let obstacles = Obstacles { walls, colliders, sleep, resists: store.resists };
+        list.rebuild(workers, &mut store[Set::Crowd], obstacles, *clock);
         store.rehouse_crowd();
         sleep.follow_sort(store);
         if self.log.is_open() {
@@ -153,15 +174,20 @@ impl Solver {
         });
     }
 
-    /// Particles rest on the enclosures' walls, and reflect from them.
+    /// Particles rest on the colliders and the enclosures' walls, and reflect from them.
     pub fn walls(&mut self, workers: Workers) {
         let (tiling, walls, clock) = (self.list.tiling, &self.walls[..], self.clock);
-        if walls.is_empty() {
+        if walls.is_empty() && !self.colliders.any_solid() {
             return;
         }
-        tiling.each(workers, &mut self.list.tiles, self.store[Set::Crowd].window(), |k, tile, window| {
-            let findings = Findings { base: tiling.start(k), strays: &mut tile.strays, log: &self.log };
-            kernel!(workers.simd, simd => walls::solve(simd, &mut tile.walls, walls, window, findings, clock));
+        tiling.each(workers, &mut self.list.tiles, self.store[Set::Crowd].window(), |k, tile, mut window| {
+            let setting = Setting { colliders: &self.colliders, log: &self.log, clock };
+            kernel!(workers.simd, simd => {
+                tile.sites.update(simd, window.reborrow(), setting);
+                tile.sites.solve(simd, window.reborrow(), setting, (tiling.start(k), &mut tile.strays));
+                let findings = Findings { base: tiling.start(k), strays: &mut tile.strays, log: &self.log };
+                walls::solve(simd, &mut tile.walls, walls, window, findings, clock);
+            });
         });
         self.run_loners(workers, Pass::Walls);
     }
@@ -178,13 +204,14 @@ impl Solver {
         if self.log.is_open() {
             tiling.each(workers, &mut list.tiles, (), |_, tile, ()| tile.tally_watches(crowd, &list.walls));
         }
-        let around = Around { sleep: &self.sleep, sleepers, log: &self.log, clock };
+        let around = Around { colliders: &self.colliders, sleep: &self.sleep, sleepers, log: &self.log, clock };
         let swept = self.sweep.run(workers, crowd, list, around);
         list.grow_older(swept);
         self.counts.swept += swept;
         self.sleep.pass_on_blows(&mut self.store);
 
         self.run_loners(workers, Pass::Advance);
+        self.colliders.advance(clock.h);
         Set::AWAKE.into_iter().for_each(|set| self.store[set].forget_forces());
         self.clock = Clock { remaining: (clock.remaining - 1).max(1), integrated: false, ..clock };
     }
@@ -197,7 +224,17 @@ impl Solver {
                 kernel!(workers.simd, simd => walls::expel(simd, &tile.walls, &list.walls, offsets));
             });
         }
-        list.log_watches(crowd, true, self.log.contacts());
+        list.log_watches(crowd, &self.colliders, true, &mut self.log);
+        let sites = list
+            .tiles
+            .iter_mut()
+            .map(|tile| &mut tile.sites)
+            .chain(self.flocks.iter_mut().map(|flock| &mut flock.sites));
+        sites.for_each(|sites| self.suspects.append(&mut sites.buried));
+        if self.log.senses {
+            self.sensing.end_step(workers, &self.store, &self.colliders, &self.sleep, &mut self.log);
+        }
+        self.colliders.end_step(clock.step.dt);
         if clock.step.sleep {
             self.sleep.review(workers, &mut self.store, list, clock.step.dt, clock.h);
         }

@@ -8,7 +8,7 @@ use crate::{Filter, Key};
 pub(crate) enum Set {
     /// Awake particles that can meet others, sorted by place, and stand-ins for the sleepers beside them.
     Crowd,
-    /// Particles that meet only walls, in any order.
+    /// Particles that meet no other, in any order.
     Loners,
     /// Particles at rest, each of which keeps its place in the arrays until it wakes.
     Sleepers,
@@ -39,6 +39,8 @@ impl Home {
 pub(crate) struct Census {
     pub particles: usize,
     pub reporters: usize,
+    pub sensors: usize,
+    pub spinners: usize,
     /// For each layer, how many spheres belong to it, and how many collide with it. Those with the default filter,
     /// which is most, are counted apart.
     layers: [[u32; 2]; 32],
@@ -50,6 +52,9 @@ impl Census {
     pub fn count(&mut self, badge: Badge, radius: f32, change: isize) {
         self.particles = self.particles.wrapping_add_signed(change);
         self.reporters = self.reporters.wrapping_add_signed(change * isize::from(badge.reports));
+        self.sensors = self.sensors.wrapping_add_signed(change * isize::from(badge.is_sensor()));
+        self.spinners = self.spinners.wrapping_add_signed(change * isize::from(badge.spins()));
+        let radius = if badge.is_sensor() { 0.0 } else { radius };
         if radius > 0.0 && badge.filter == Filter::default() {
             self.plain = self.plain.wrapping_add_signed(change);
         } else if radius > 0.0 && badge.filter.memberships != 0 && badge.filter.filters != 0 {
@@ -83,6 +88,9 @@ pub(crate) struct Store {
     anyone: Filter,
     /// Whether a particle's radius or layers have changed since then.
     pub misplaced: bool,
+    /// Whether the sets have rows for spin, and whether any particle has resisted rolling since they got them.
+    spins: bool,
+    pub resists: bool,
 }
 
 impl std::ops::Index<Set> for Store {
@@ -111,13 +119,26 @@ impl Store {
         self.sets.get_disjoint_mut(sets.map(|set| set as usize)).expect("two different sets")
     }
 
+    /// Every key is below this.
+    pub fn key_bound(&self) -> usize {
+        self.homes.len()
+    }
+
+    /// Gives every set its rows for spin, or takes them away. Returns whether that changed anything.
+    pub fn set_spins(&mut self, spins: bool) -> bool {
+        let changes = std::mem::replace(&mut self.spins, spins) != spins;
+        self.sets.iter_mut().filter(|_| changes).for_each(|set| set.set_spins(spins));
+        self.resists &= spins;
+        changes
+    }
+
     pub fn sleeping(&self) -> usize {
         self[Set::Sleepers].len() - self.vacancies.len()
     }
 
     /// The set for an awake particle.
-    pub fn set_for(&self, radius: f32, filter: Filter) -> Set {
-        if radius > 0.0 && filter.meets(self.anyone) { Set::Crowd } else { Set::Loners }
+    pub fn set_for(&self, radius: f32, filter: Filter, sensor: bool) -> Set {
+        if radius > 0.0 && !sensor && filter.meets(self.anyone) { Set::Crowd } else { Set::Loners }
     }
 
     /// Makes room in a set, and returns the index.
@@ -170,9 +191,9 @@ impl Store {
         }
         let mut movers = Vec::new();
         for set in Set::AWAKE {
-            let strangers = self[set]
-                .residents()
-                .filter(|&(index, badge)| self.set_for(self[set].offset[index].w(), badge.filter) != set);
+            let strangers = self[set].residents().filter(|&(index, badge)| {
+                self.set_for(self[set].offset[index].w(), badge.filter, badge.is_sensor()) != set
+            });
             movers.extend(strangers.map(|(_, badge)| (badge.id, badge.key)));
         }
         movers.sort_unstable();

@@ -38,9 +38,10 @@ fn cloud(seed: u8, count: u32, shape: Vec3, speed: f32) -> Solver {
             radius: random.random_range(0.05..0.1) * size,
             inverse_mass: lightness,
             damping: 0.1 * lightness,
-            surface: Surface { restitution: random.random_range(0.0..1.0), friction: 0.4 },
+            surface: Surface { restitution: random.random_range(0.0..1.0), friction: 0.4, resistance: 0.05 },
             filter: Filter { memberships: layer as u32, filters: 1 },
-            reports: false,
+            spin: (key % 3 == 0).then_some(Vec3::X),
+            ..Particle::default()
         };
         solver.insert(Key(key), &particle);
     }
@@ -48,7 +49,7 @@ fn cloud(seed: u8, count: u32, shape: Vec3, speed: f32) -> Solver {
 }
 
 fn step(solver: &mut Solver, workers: Workers) {
-    solver.begin_step(STEP);
+    solver.begin_step(workers, STEP);
     for _ in 0..8 {
         solver.integrate(workers);
         solver.broad_phase(workers);
@@ -70,7 +71,7 @@ proptest! {
         speed in prop_oneof![Just(0.0f32), Just(3.0), Just(40.0)],
     ) {
         let mut solver = cloud(seed, count, shape.into(), speed);
-        solver.begin_step(STEP);
+        solver.begin_step(Workers::default(), STEP);
         solver.integrate(Workers::default());
         solver.broad_phase(Workers::default());
 
@@ -128,7 +129,7 @@ fn neither_the_simd_level_nor_cloning_changes_a_bit() {
     let bits = |simd: Level, clones: bool| {
         let mut solver = cloud(7, COUNT, Vec3::ONE, 6.0);
         let (min, max) = (Vec3::splat(-2.0), Vec3::new(2.0, f32::INFINITY, 2.0));
-        let surface = Surface { restitution: 0.2, friction: 0.5 };
+        let surface = Surface { restitution: 0.2, friction: 0.5, resistance: 0.0 };
         solver.set_enclosures(
             [Enclosure { min, max, surface, filter: Filter::default(), reports: false, name: 0 }].into_iter(),
         );

@@ -2,9 +2,11 @@
 
 use crate::arrays::Window;
 use crate::buffer::Scratch;
+use crate::colliders::Sites;
 use crate::index::{Hits, Sphere};
 use crate::narrow_phase::{Batches, Colours, GroupBatches};
 use crate::report::{Log, Watch};
+use crate::simd::Row;
 use crate::walls::WallBatch;
 use crate::workers::{Split, Workers};
 use std::ops::Range;
@@ -111,6 +113,7 @@ pub(crate) struct Tile {
     pub partners: Hits,
     pub batches: Batches,
     pub walls: Vec<WallBatch>,
+    pub sites: Sites,
     /// Particles that the sweep must follow in this substep, since the list does not cover them. May repeat.
     pub strays: Vec<u32>,
     /// The listed contacts that are reported.
@@ -141,6 +144,8 @@ pub(crate) struct TileScratch {
     pub colours: Colours,
     /// For each wall, the particles that can reach it.
     pub near_walls: Vec<Vec<u32>>,
+    /// From each particle's anchor, the sphere that it stays in unless it is a stray.
+    pub spheres: Vec<Row>,
     /// Whether one of the particles is choosy: immovable, asleep, or on layers of its own.
     pub choosy: bool,
 }

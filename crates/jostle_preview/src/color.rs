@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::{Vec3, Vec3A};
 use std::sync::LazyLock;
 
-/// A colour, as linear red, green and blue from 0 to 1. On a particle, it is the particle's colour.
+/// A colour, as linear red, green and blue from 0 to 1. On a particle or a collider, it is that one's colour.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Color(pub Vec3);
 

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod camera;
+mod colliders;
 mod color;
 mod error;
 mod framing;
@@ -17,6 +18,7 @@ mod texture;
 
 pub use bevy_transform::components::Transform;
 pub use camera::{Camera, Viewport};
+pub use colliders::Outlined;
 pub use color::Color;
 pub use error::Error;
 pub use image::RgbImage;

@@ -1,9 +1,11 @@
 //! The scenes on Jostle, through its public interface and with its default settings and sleeping off.
+//! Variants: none, and `rolling`.
 
-use crate::{Ball, DT, Engine, Scene};
+use crate::{Ball, DT, Engine, Level, Paddle, Scene};
 use jostle::bevy_ecs::prelude::*;
 use jostle::prelude::*;
 use std::collections::VecDeque;
+use std::f32::consts::FRAC_PI_2;
 
 /// A scene in a Jostle world.
 pub struct Jostle {
@@ -12,12 +14,12 @@ pub struct Jostle {
     /// The balls, oldest first.
     pub balls: VecDeque<Entity>,
     surface: (Friction, Restitution),
+    rolling: bool,
 }
 
 impl Engine for Jostle {
     fn new(scene: &Scene, threads: usize, variant: &str) -> Self {
-        assert!(variant.is_empty(), "unknown variant {variant}");
-        assert!(scene.paddle.is_none(), "a paddle needs a collider, which Jostle does not have");
+        assert!(["", "rolling"].contains(&variant), "unknown variant {variant}");
         let mut world = World::new();
         jostle::init(&mut world);
         world.insert_resource(Gravity(Vec3::Y * scene.gravity));
@@ -25,7 +27,18 @@ impl Engine for Jostle {
         world.insert_resource(AllowSleep(false));
         let surface = (Friction(scene.friction), Restitution(scene.restitution));
         world.spawn((Bounds::new(scene.min.into(), scene.max.into()), surface));
-        let mut engine = Self { world, balls: VecDeque::new(), surface };
+        if let Some(Paddle { center, half_size: [x, y, z], radians_per_second }) = scene.paddle {
+            let paddle = (Collider::cuboid(2.0 * x, 2.0 * y, 2.0 * z), AngularVelocity(Vec3::Y * radians_per_second));
+            world.spawn((paddle, Position(center.into()), surface));
+        }
+        let Level { vertices, triangles, pegs } = &scene.level;
+        if !triangles.is_empty() {
+            let ground = Collider::trimesh(vertices.iter().map(|&at| at.into()).collect(), triangles.clone());
+            world.spawn((ground.expect("the scene's mesh is sound"), surface));
+        }
+        let peg = (Collider::capsule(Level::PEG_RADIUS, Level::PEG_LENGTH), Rotation::radians(FRAC_PI_2), surface);
+        world.spawn_batch(pegs.iter().map(|&at| (peg.clone(), Position(at.into()))));
+        let mut engine = Self { world, balls: VecDeque::new(), surface, rolling: variant == "rolling" };
         engine.replace(0, &scene.balls);
         engine
     }
@@ -43,7 +56,12 @@ impl Engine for Jostle {
                 self.surface,
             )
         };
-        self.balls.extend(self.world.spawn_batch(born.iter().map(bundle)));
+        if self.rolling {
+            self.balls
+                .extend(self.world.spawn_batch(born.iter().map(|ball| (bundle(ball), AngularVelocity::default()))));
+        } else {
+            self.balls.extend(self.world.spawn_batch(born.iter().map(bundle)));
+        }
     }
 
     fn step(&mut self) {

@@ -8,6 +8,7 @@ mod adapter;
 mod awkward;
 #[cfg(feature = "jostle")]
 mod horde;
+mod level;
 mod metrics;
 mod scene;
 mod trial;
@@ -17,6 +18,7 @@ pub use adapter::Jostle;
 pub use awkward::Awkward;
 #[cfg(feature = "jostle")]
 pub use horde::Horde;
+pub use level::Level;
 pub use metrics::Quality;
 pub use scene::{Ball, DT, Kind, Paddle, Random, Scene};
 pub use trial::{Engine, Figures, main, play};

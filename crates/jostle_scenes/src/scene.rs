@@ -1,5 +1,7 @@
 //! The scenes, in metres and seconds, with +Y up. Every ball has the same density.
 
+use crate::Level;
+
 /// One frame.
 pub const DT: f32 = 1.0 / 60.0;
 
@@ -23,6 +25,10 @@ pub enum Kind {
     Gas,
     /// Births and deaths in every frame.
     Fountain,
+    /// Ten layers are poured onto hills of ten triangles for each ball.
+    Terrain,
+    /// Five layers are poured through a peg for every five balls.
+    Pegs,
 }
 
 impl std::fmt::Display for Kind {
@@ -53,7 +59,7 @@ pub struct Paddle {
     pub radians_per_second: f32,
 }
 
-/// Balls inside a closed box. Balls, walls and paddle share one friction and one restitution.
+/// Balls inside a closed box. All things in it share one friction and one restitution.
 #[derive(Clone, Debug)]
 pub struct Scene {
     /// The box's lowest corner.
@@ -72,6 +78,8 @@ pub struct Scene {
     pub balls: Vec<Ball>,
     /// What stirs them, if anything.
     pub paddle: Option<Paddle>,
+    /// What stands still among them.
+    pub level: Level,
     /// How long the scene runs.
     pub frames: usize,
     births_per_frame: usize,
@@ -89,6 +97,8 @@ impl Scene {
             Kind::Stir => Self::stir(count, seed),
             Kind::Gas => Self::gas(count, seed),
             Kind::Fountain => Self::fountain(count, seed),
+            Kind::Terrain => Self::terrain(count, seed),
+            Kind::Pegs => Self::pegs(count, seed),
         }
     }
 
@@ -114,7 +124,7 @@ impl Scene {
     }
 
     /// Jittered layers, each shifted sideways at random, that collapse into a disordered pile.
-    fn stack(count: usize, layers: usize, radius: f32, seed: u64) -> Self {
+    pub(crate) fn stack(count: usize, layers: usize, radius: f32, seed: u64) -> Self {
         let side = (count as f32 / layers as f32).sqrt().ceil() as usize;
         let pitch = 2.4 * radius;
         let half = 0.5 * (side + 1) as f32 * pitch;
@@ -140,6 +150,7 @@ impl Scene {
             radius,
             balls,
             paddle: None,
+            level: Level::default(),
             frames: 420,
             births_per_frame: 0,
             seed,

@@ -1,7 +1,7 @@
 //! Box3D adapter. Variants: none (free rotation), `locked`, and `fine` (locked, twice the substeps).
 
 use boxddd_sys::ffi::*;
-use jostle_scenes::{Ball, DT, Engine, Scene};
+use jostle_scenes::{Ball, DT, Engine, Level, Scene};
 use std::collections::VecDeque;
 
 /// The ball radius at which the engine's default tolerances apply unscaled.
@@ -25,6 +25,33 @@ fn vector([x, y, z]: [f32; 3]) -> b3Vec3 {
 }
 
 impl Box3d {
+    fn add_level(&self, level: &Level, fixed: &b3BodyDef) {
+        let (mut vertices, mut triangles) = (level.vertices.clone(), level.triangles.clone());
+        let mesh = b3MeshDef {
+            vertices: vertices.as_mut_ptr().cast(),
+            indices: triangles.as_mut_ptr().cast(),
+            materialIndices: std::ptr::null_mut(),
+            weldTolerance: 0.0,
+            vertexCount: vertices.len() as i32,
+            triangleCount: triangles.len() as i32,
+            weldVertices: false,
+            useMedianSplit: false,
+            identifyEdges: true,
+        };
+        let [center1, center2] = [-0.5, 0.5].map(|end| vector([end * Level::PEG_LENGTH, 0.0, 0.0]));
+        let peg = b3Capsule { center1, center2, radius: Level::PEG_RADIUS };
+        // SAFETY: the world is live, the arrays have the layouts and lengths given, and the mesh is never destroyed.
+        unsafe {
+            if !triangles.is_empty() {
+                let mesh = b3CreateMesh(&mesh, std::ptr::null_mut(), 0);
+                b3CreateMeshShape(b3CreateBody(self.world, fixed), &self.shape, mesh, vector([1.0; 3]));
+            }
+            for &at in &level.pegs {
+                b3CreateCapsuleShape(b3CreateBody(self.world, &b3BodyDef { position: vector(at), ..*fixed }), &self.shape, &peg);
+            }
+        }
+    }
+
     fn add_cuboid(&self, body: &b3BodyDef, [x, y, z]: [f32; 3]) {
         // SAFETY: the world is live, and Box3D copies the definitions and the hull.
         unsafe {
@@ -91,6 +118,7 @@ impl Engine for Box3d {
             };
             engine.add_cuboid(&body, paddle.half_size);
         }
+        engine.add_level(&scene.level, &fixed);
         engine.replace(0, &scene.balls);
         engine
     }

@@ -1,6 +1,6 @@
 //! Rapier adapter. Variants: none (free rotation), `locked`, and `fine` (locked, twice the substeps).
 
-use jostle_scenes::{Ball, DT, Engine, Scene};
+use jostle_scenes::{Ball, DT, Engine, Level, Scene};
 use rapier3d::prelude::*;
 use std::collections::VecDeque;
 
@@ -60,6 +60,15 @@ impl Engine for Rapier {
                 .angvel(Vector::Y * paddle.radians_per_second);
             let [x, y, z] = paddle.half_size;
             engine.add(body, ColliderBuilder::cuboid(x, y, z));
+        }
+        let Level { vertices, triangles, pegs } = &scene.level;
+        if !triangles.is_empty() {
+            let ground = ColliderBuilder::trimesh(vertices.iter().map(|&at| at.into()).collect(), triangles.clone());
+            engine.add(RigidBodyBuilder::fixed(), ground.expect("the scene's mesh is sound"));
+        }
+        for &at in pegs {
+            let peg = ColliderBuilder::capsule_x(0.5 * Level::PEG_LENGTH, Level::PEG_RADIUS);
+            engine.add(RigidBodyBuilder::fixed().translation(at.into()), peg);
         }
         engine.replace(0, &scene.balls);
         engine

@@ -19,7 +19,7 @@ pub(crate) fn register(world: &mut World) {
 }
 
 type EmitterParts = (Entity, &'static Serial, &'static mut Emitter, &'static mut Position, &'static Rotation, Motion);
-type Motion = (Option<&'static Velocity>, Has<Particle>);
+type Motion = (Option<&'static Velocity>, Has<Particle>, Has<Collider>);
 
 /// One step's particles from one emitter.
 struct Litter {
@@ -70,7 +70,7 @@ pub(crate) fn emit(
         }
 
         let (mut room, dt) = (MAX_PARTICLES.saturating_sub(state.enrolled), time.dt());
-        for (nth, (entity, &serial, mut emitter, mut position, rotation, (velocity, is_particle))) in
+        for (nth, (entity, &serial, mut emitter, mut position, rotation, (velocity, is_particle, is_collider))) in
             emitters.into_iter().enumerate()
         {
             let Some(turn) = state.faults.screen(entity, "emitter", check(&emitter.effect, &position, rotation)) else {
@@ -79,7 +79,7 @@ pub(crate) fn emit(
             let Emitter { effect, paused, extras, progress } = &mut *emitter;
             let velocity = velocity.map(|velocity| velocity.0).filter(|velocity| velocity.is_finite());
             let expected = velocity.unwrap_or_default() * dt;
-            if !is_particle && expected != Vec3::ZERO && progress.travel.is_still_at(position.0) {
+            if !is_particle && !is_collider && expected != Vec3::ZERO && progress.travel.is_still_at(position.0) {
                 position.0 += expected;
             }
             let motion = progress.travel.follow(position.0, expected, effect.radius.1);
@@ -206,6 +206,9 @@ impl Litter {
         set(world, &particles, effect.gravity_scale.map(GravityScale));
         set(world, &particles, effect.mass.map(Mass));
         set(world, &particles, effect.acceleration.map(Acceleration));
+        set(world, &particles, effect.angular_velocity.map(AngularVelocity));
+        set(world, &particles, effect.rolling_resistance.map(RollingResistance));
+        set(world, &particles, effect.sensor.then_some(Sensor));
         set(world, &particles, effect.layers);
         set(world, &particles, effect.pinned.then_some(Pinned));
         set(world, &particles, effect.report_contacts.then_some(ReportContacts));

@@ -44,12 +44,18 @@ pub struct Effect {
     pub mass: Option<f32>,
     /// The particles' [`Acceleration`].
     pub acceleration: Option<Vec3>,
+    /// The particles' [`AngularVelocity`], which lets them spin.
+    pub angular_velocity: Option<Vec3>,
+    /// The particles' [`RollingResistance`].
+    pub rolling_resistance: Option<f32>,
     /// The particles' [`Layers`].
     pub layers: Option<Layers>,
     /// Whether the particles are [`Pinned`].
     pub pinned: bool,
     /// Whether the particles have [`ReportContacts`].
     pub report_contacts: bool,
+    /// Whether each particle is a [`Sensor`].
+    pub sensor: bool,
 }
 
 /// When an emitter's particles are born.
@@ -111,9 +117,12 @@ impl Default for Effect {
             gravity_scale: None,
             mass: None,
             acceleration: None,
+            angular_velocity: None,
+            rolling_resistance: None,
             layers: None,
             pinned: false,
             report_contacts: false,
+            sensor: false,
         }
     }
 }
@@ -163,6 +172,8 @@ impl Effect {
             (amount(self.gravity_scale.map(f32::abs)), "gravity_scale", "finite"),
             (amount(self.mass) && self.mass != Some(0.0), "mass", "finite and above zero"),
             (self.acceleration.is_none_or(Vec3::is_finite), "acceleration", "finite"),
+            (self.angular_velocity.is_none_or(Vec3::is_finite), "angular_velocity", "finite"),
+            (amount(self.rolling_resistance), "rolling_resistance", AMOUNT),
         ];
         rules.into_iter().find(|&(sound, ..)| !sound).map(|(_, field, rule)| (field, rule))
     }

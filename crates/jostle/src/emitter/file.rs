@@ -107,6 +107,9 @@ impl Emitter {
         effect.mass = particle.get::<Mass>().map(|it| it.0).or(effect.mass);
         effect.acceleration =
             particle.get::<Acceleration>().map(|it| it.0).filter(|&it| it != Vec3::ZERO).or(effect.acceleration);
+        effect.angular_velocity = particle.get::<AngularVelocity>().map(|it| it.0).or(effect.angular_velocity);
+        effect.rolling_resistance = particle.get::<RollingResistance>().map(|it| it.0).or(effect.rolling_resistance);
+        effect.sensor |= particle.contains::<Sensor>();
         effect.layers = particle.get::<Layers>().copied().or(effect.layers);
         effect.pinned |= particle.contains::<Pinned>();
         effect.report_contacts |= particle.contains::<ReportContacts>();

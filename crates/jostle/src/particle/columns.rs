@@ -26,10 +26,13 @@ pub(crate) struct Parts {
     gravity_scale: Option<Ref<'static, GravityScale>>,
     restitution: Option<Ref<'static, Restitution>>,
     friction: Option<Ref<'static, Friction>>,
+    spin: Option<Ref<'static, AngularVelocity>>,
+    resistance: Option<Ref<'static, RollingResistance>>,
     layers: Option<Ref<'static, Layers>>,
     pinned: Has<Pinned>,
     reports: Has<ReportContacts>,
     lists: Has<Touching>,
+    sensor: Has<Sensor>,
 }
 
 /// The query for all particles.
@@ -57,9 +60,24 @@ pub(super) struct Columns<'w> {
     gravity_scale: &'w [GravityScale],
     restitution: &'w [Restitution],
     friction: &'w [Friction],
+    spin: &'w [AngularVelocity],
+    resistance: &'w [RollingResistance],
     layers: &'w [Layers],
     pinned: bool,
     reports: bool,
+    sensor: bool,
+}
+
+/// A column's values, or none if it is missing. If it has been written to, `changed` gets its ticks.
+pub(crate) fn written<'w, T>(
+    column: Option<ContiguousRef<'w, T>>,
+    changed: &mut dyn FnMut(ContiguousComponentTicksRef),
+) -> &'w [T] {
+    let Some((values, ticks)) = column.map(ContiguousRef::split) else { return &[] };
+    if ticks.summary_tick_is_changed() != Some(false) {
+        changed(ticks);
+    }
+    values
 }
 
 impl<'w> Columns<'w> {
@@ -68,33 +86,26 @@ impl<'w> Columns<'w> {
         parts: PartsContiguousItem<'w, '_>,
         changed: &mut dyn FnMut(ContiguousComponentTicksRef, Written),
     ) -> Self {
-        fn values<'w, T>(
-            column: Option<ContiguousRef<'w, T>>,
-            changed: &mut dyn FnMut(ContiguousComponentTicksRef),
-        ) -> &'w [T] {
-            let Some((values, ticks)) = column.map(ContiguousRef::split) else { return &[] };
-            if ticks.summary_tick_is_changed() != Some(false) {
-                changed(ticks);
-            }
-            values
-        }
-        let velocity = values(Some(parts.velocity), &mut |ticks| changed(ticks, Written::Velocity));
+        let velocity = written(Some(parts.velocity), &mut |ticks| changed(ticks, Written::Velocity));
         let changed = &mut |ticks: ContiguousComponentTicksRef| changed(ticks, Written::More);
         Self {
             entities: parts.entity,
-            serials: values(Some(parts.serial), changed),
-            position: values(Some(parts.position), changed),
+            serials: written(Some(parts.serial), changed),
+            position: written(Some(parts.position), changed),
             velocity,
-            acceleration: values(Some(parts.acceleration), changed),
-            radius: values(Some(parts.radius), changed),
-            mass: values(parts.mass, changed),
-            damping: values(parts.damping, changed),
-            gravity_scale: values(parts.gravity_scale, changed),
-            restitution: values(parts.restitution, changed),
-            friction: values(parts.friction, changed),
-            layers: values(parts.layers, changed),
+            acceleration: written(Some(parts.acceleration), changed),
+            radius: written(Some(parts.radius), changed),
+            mass: written(parts.mass, changed),
+            damping: written(parts.damping, changed),
+            gravity_scale: written(parts.gravity_scale, changed),
+            restitution: written(parts.restitution, changed),
+            friction: written(parts.friction, changed),
+            spin: written(parts.spin, changed),
+            resistance: written(parts.resistance, changed),
+            layers: written(parts.layers, changed),
             pinned: parts.pinned,
             reports: parts.reports || parts.lists,
+            sensor: parts.sensor,
         }
     }
 
@@ -106,7 +117,7 @@ impl<'w> Columns<'w> {
         let damping = self.damping.get(row).copied().unwrap_or_default();
         let scale = self.gravity_scale.get(row).copied().unwrap_or_default();
         position.check()?;
-        require(within(velocity.0, MAX_SPEED), &velocity, "finite, and at most 1e9 m/s")?;
+        velocity.check()?;
         require(within(acceleration.0, MAX_ACCELERATION), &acceleration, "finite, and at most 1e12 m/s²")?;
         require(within(gravity * scale.0, MAX_ACCELERATION), &scale, "finite, and give at most 1e12 m/s²")?;
         require((0.0..=MAX_RADIUS).contains(&radius.0), &radius, "from 0 to 1e8 m")?;
@@ -120,7 +131,9 @@ impl<'w> Columns<'w> {
             position: position.0 * axes,
             velocity: velocity.0 * axes,
             radius,
-            surface: surface::check(self.restitution.get(row), self.friction.get(row))?,
+            surface: surface::check(self.restitution.get(row), self.friction.get(row), self.resistance.get(row))?,
+            spin: self.spin.get(row).map(|spin| spin.check(planar)).transpose()?,
+            sensor: self.sensor,
             filter: Layers::filter(self.layers.get(row)),
             reports: self.reports,
             ..Default::default()

@@ -3,7 +3,7 @@
 use super::{depart, reread};
 use crate::Serial;
 use crate::fault::{Fault, require, within};
-use crate::limits::MAX_POSITION;
+use crate::limits::{MAX_POSITION, MAX_SPEED, MAX_SPIN};
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
@@ -12,7 +12,7 @@ use glam::{Mat3, Quat, Vec3};
 
 /// Makes an entity a particle: a sphere that falls, and pushes other particles.
 ///
-/// It also takes [`Mass`], [`Damping`], [`GravityScale`], [`Pinned`], [`Restitution`](crate::Restitution),
+/// It also takes [`Mass`], [`Damping`], [`GravityScale`], [`Pinned`], [`AngularVelocity`], [`Restitution`](crate::Restitution),
 /// [`Friction`](crate::Friction), [`Layers`](crate::Layers) and [`Lifetime`](crate::Lifetime). Any of its components may be written, inserted
 /// or removed between steps. While one of its numbers is bad it is left out of the step, untouched.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,10 +36,11 @@ impl Position {
     }
 }
 
-/// The orientation in world space of an emitter or a force.
+/// The orientation in world space of a collider, an emitter, a force or a particle that spins.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[component(summary_tick)]
 pub struct Rotation(pub Quat);
 
 impl Rotation {
@@ -60,8 +61,40 @@ impl Rotation {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick)]
+#[component(summary_tick, on_remove = reread)]
 pub struct Velocity(pub Vec3);
+
+impl Velocity {
+    #[inline]
+    pub(crate) fn check(self) -> Result<Vec3, Fault> {
+        require(within(self.0, MAX_SPEED), &self, "finite, and at most 1e9 m/s").map(|()| self.0)
+    }
+}
+
+/// The axis of a spin in world space, times its rate in rad/s.
+///
+/// A particle that has it slides, spins and rolls as a solid sphere, and its [`Rotation`] follows. One without it
+/// only slides, and costs less. A collider that has it turns about its [`Position`].
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[component(summary_tick, on_remove = reread)]
+#[require(Rotation)]
+pub struct AngularVelocity(pub Vec3);
+
+impl AngularVelocity {
+    /// For a [`Planar`](crate::Planar) world: anticlockwise about Z, in rad/s.
+    pub const fn radians(rate: f32) -> Self {
+        Self(Vec3::new(0.0, 0.0, rate))
+    }
+
+    /// The part of it that the world has, if it is sound.
+    #[inline]
+    pub(crate) fn check(self, planar: bool) -> Result<Vec3, Fault> {
+        require(within(self.0, MAX_SPIN), &self, "finite, and at most 1e6 rad/s")?;
+        Ok(if planar { Self::radians(self.z).0 } else { self.0 })
+    }
+}
 
 /// An acceleration in m/s² that is added to gravity, and kept until the game changes it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
@@ -82,7 +115,7 @@ macro_rules! planar_constructor {
 }
 planar_constructor!(Position, Velocity, Acceleration);
 
-/// The radius, in metres. Default 0.1. Zero is a point, which meets walls but no other particle.
+/// The radius, in metres. Default 0.1. Zero is a point, which meets bounds and colliders but no other particle.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -109,7 +142,7 @@ impl Default for Mass {
     }
 }
 
-/// Drag, per second: a coasting speed falls as `exp(−damping·t)`. Default 0.
+/// Drag, per second: a coasting speed, and a spin, fall as `exp(−damping·t)`. Default 0.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

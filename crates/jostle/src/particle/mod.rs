@@ -4,9 +4,11 @@ mod columns;
 mod components;
 mod gather;
 mod scatter;
+mod spin;
 
+pub(crate) use columns::written;
 pub use components::{
-    Acceleration, Damping, GravityScale, Mass, Particle, Pinned, Position, Radius, Rotation, Velocity,
+    Acceleration, AngularVelocity, Damping, GravityScale, Mass, Particle, Pinned, Position, Radius, Rotation, Velocity,
 };
 pub(crate) use gather::gather;
 pub(crate) use scatter::scatter;

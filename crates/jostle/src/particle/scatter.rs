@@ -2,6 +2,7 @@
 
 use super::Backlog;
 use super::columns::{AllParts, Columns};
+use super::spin::{self, Spinners};
 use crate::limits::{MAX_POSITION, MAX_SPEED};
 use crate::state::{SimulationState, key_of};
 use crate::stats::timed;
@@ -23,7 +24,7 @@ type Results = QueryState<(Entity, &'static mut Position, &'static mut Velocity)
 /// With fewer than one particle in this many awake, looking each of them up is quicker than going through the tables.
 const SPARSE: usize = 8;
 
-pub(crate) fn scatter(world: &mut World, parts: &mut AllParts, results: &mut Results) {
+pub(crate) fn scatter(world: &mut World, parts: &mut AllParts, results: &mut Results, spinners: &mut Spinners) {
     timed!("Scatter", world.resource_mut::<StepStats>().times.scatter, {
         let Some(gathered) = world.resource::<Backlog>().agreed else { return };
         let agree = world.last_change_tick_scope(gathered, |world| {
@@ -31,7 +32,11 @@ pub(crate) fn scatter(world: &mut World, parts: &mut AllParts, results: &mut Res
             for table in parts.contiguous_iter(world).expect("such a step is refused") {
                 Columns::of(table, &mut |_, _| untouched = false);
             }
-            untouched & world.resource_scope(|world, state: Mut<SimulationState>| write_all(world, results, &state))
+            untouched
+                & world.resource_scope(|world, state: Mut<SimulationState>| {
+                    let sparse = state.solver.active_len() * SPARSE < state.solver.len();
+                    write_all(world, results, &state, sparse) & spin::write(world, spinners, &state, sparse)
+                })
         });
         // Otherwise the next `Gather` reads all that was written since the last, and so finds what is new or bad.
         if agree {
@@ -41,10 +46,10 @@ pub(crate) fn scatter(world: &mut World, parts: &mut AllParts, results: &mut Res
 }
 
 /// Writes every particle that may have moved, and returns whether they are all within the limits.
-fn write_all(world: &mut World, results: &mut Results, state: &SimulationState) -> bool {
+fn write_all(world: &mut World, results: &mut Results, state: &SimulationState, sparse: bool) -> bool {
     let (source, mut sound) =
         (Source { solver: &state.solver, kept: BVec3A::new(false, false, state.gathered_with.1) }, true);
-    if state.solver.active_len() * SPARSE < state.solver.len() {
+    if sparse {
         let mut results = results.query_mut(world);
         for member in state.solver.active().filter_map(|key| state.member(key)) {
             if let Ok((entity, position, velocity)) = results.get_mut(member.entity) {

@@ -1,8 +1,10 @@
 //! Jostle in a Bevy app.
 
+mod frame;
+mod rotation;
 pub(crate) mod transform;
 
-use crate::{PackedParticles, Serial, step};
+use crate::{Collider, PackedParticles, Serial, step};
 use bevy_app::{App, FixedPostUpdate, Plugin, PostUpdate, RunFixedMainLoop, RunFixedMainLoopSystems};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
@@ -45,6 +47,8 @@ impl JostlePlugin {
 struct Showing {
     /// Whether it ran on the fixed clock, so that frames lie between its start and its end.
     interpolated: bool,
+    /// The length of the last frame, in seconds.
+    frame: f32,
 }
 
 impl Plugin for JostlePlugin {
@@ -59,6 +63,7 @@ impl Plugin for JostlePlugin {
             RunFixedMainLoop,
             show.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop).after(JostleSystems),
         );
+        app.add_systems(RunFixedMainLoop, time_the_frame.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop));
         // `Update` may have spawned something, or moved a parent.
         let has_children = |children: Query<(), (With<ChildOf>, With<Serial>)>| !children.is_empty();
         let again = show.run_if(transform::has_new::<With<Serial>>.or_eager(has_children));
@@ -80,6 +85,18 @@ fn step_by_the_clock(world: &mut World) {
     }
 }
 
+/// Takes in how the last frame has moved the colliders, before any fixed step can move them too.
+fn time_the_frame(world: &mut World) {
+    let delta = world.get_resource::<Time>().map_or(0.0, Time::delta_secs);
+    let last = std::mem::replace(&mut world.resource_mut::<Showing>().frame, delta);
+    if world.resource::<Showing>().interpolated {
+        world
+            .run_system_cached_with(transform::reconcile::<With<Collider>>, None)
+            .expect("the plugin has set the world up");
+        transform::time_animations(world, last, false);
+    }
+}
+
 /// Called at the end of each step. One that is off the fixed clock is shown at once.
 fn after_step(world: &mut World) {
     let clock = |time: &Time| (time.elapsed(), time.delta());
@@ -97,7 +114,9 @@ fn after_step(world: &mut World) {
 fn show(world: &mut World) {
     let fixed = world.get_resource::<Time<Fixed>>().filter(|_| world.resource::<Showing>().interpolated);
     let share = fixed.map_or(1.0, |fixed| fixed.overstep_fraction().min(1.0));
-    world.run_system_cached_with(transform::reconcile, Some(share)).expect("the plugin has set the world up");
+    world
+        .run_system_cached_with(transform::reconcile::<With<Serial>>, Some(share))
+        .expect("the plugin has set the world up");
     if let Some(mut packed) = world.get_resource_mut::<PackedParticles>() {
         packed.interpolate(share);
     }

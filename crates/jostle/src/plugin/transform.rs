@@ -3,60 +3,85 @@
 //! A write is recognised by its value, against what was last agreed. So it does not matter how many frames or steps
 //! pass, and the plugin's own writes never come back as the game's.
 
+use super::frame::{Ancestry, Frame, Role};
+use super::rotation::Turn;
 use crate::prelude::*;
 use crate::{emitter, force, lifetime, schedule};
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_transform::components::Transform;
-use glam::Affine3A;
-
-/// The most ancestors that are followed. It only matters if parents form a loop.
-const DEEPEST_HIERARCHY: usize = 256;
 
 /// What was last agreed about an entity.
 #[derive(Clone, Copy)]
-struct Trail {
-    entity: Entity,
+pub(super) struct Trail {
     /// Its position at the start and at the end of the last step.
     from: Vec3,
-    to: Vec3,
+    pub to: Vec3,
     /// Its transform's.
-    translation: Vec3,
+    pub translation: Vec3,
 }
 
 impl Trail {
-    fn at(&self, share: f32) -> Vec3 {
+    pub fn at(&self, share: f32) -> Vec3 {
         if share == 1.0 { self.to } else { self.from + (self.to - self.from) * share }
+    }
+}
+
+/// A value for some entities, by their indices.
+struct ByIndex<T>(Vec<Option<T>>, Vec<Entity>);
+
+impl<T> Default for ByIndex<T> {
+    fn default() -> Self {
+        Self(Vec::new(), Vec::new())
+    }
+}
+
+impl<T: Copy> ByIndex<T> {
+    #[inline]
+    fn slot(&mut self, entity: Entity) -> &mut Option<T> {
+        let index = entity.index_u32() as usize;
+        if index >= self.0.len() {
+            self.0.resize(index + 1, None);
+            self.1.resize(index + 1, Entity::PLACEHOLDER);
+        }
+        if self.1[index] != entity {
+            (self.0[index], self.1[index]) = (None, entity);
+        }
+        &mut self.0[index]
+    }
+
+    fn get(&self, entity: Entity) -> Option<T> {
+        let index = entity.index_u32() as usize;
+        self.0.get(index)?.filter(|_| self.1[index] == entity)
     }
 }
 
 #[derive(Resource, Default)]
 pub(super) struct Trails {
-    /// By entity index.
-    positions: Vec<Option<Trail>>,
-    /// The agreed `Rotation` of each entity that has one.
-    rotations: EntityHashMap<Quat>,
+    positions: ByIndex<Trail>,
+    turns: ByIndex<Turn>,
+    /// The colliders that transforms have moved and that are yet to be timed, and whether physics moves an ancestor.
+    animated: EntityHashMap<bool>,
 }
 
 impl Trails {
-    #[inline]
-    fn slot(&mut self, entity: Entity) -> &mut Option<Trail> {
-        let index = entity.index_u32() as usize;
-        if index >= self.positions.len() {
-            self.positions.resize(index + 1, None);
-        }
-        &mut self.positions[index]
+    pub fn position(&self, entity: Entity) -> Option<Trail> {
+        self.positions.get(entity)
     }
 
-    fn get(&self, entity: Entity) -> Option<&Trail> {
-        self.positions.get(entity.index_u32() as usize)?.as_ref().filter(|trail| trail.entity == entity)
+    pub fn turn(&self, entity: Entity) -> Option<Turn> {
+        self.turns.get(entity)
     }
 }
 
 pub(super) fn register(world: &mut World) {
     world.init_resource::<Trails>();
-    let take_in = |world: &mut World| take_in(world);
+    let take_in = |world: &mut World| {
+        take_in(world);
+        let dt = world.resource::<StepTime>().dt();
+        time_animations(world, dt, true);
+    };
     schedule::add_to_step(
         world,
         (
@@ -76,7 +101,7 @@ pub(super) fn register(world: &mut World) {
 /// Takes in what the game has written to transforms. Without the plugin it does nothing.
 pub(crate) fn take_in(world: &mut World) {
     if world.contains_resource::<Trails>() {
-        world.run_system_cached_with(reconcile, None).expect("the resource is there");
+        world.run_system_cached_with(reconcile::<With<Serial>>, None).expect("the resource is there");
     }
 }
 
@@ -112,51 +137,75 @@ pub(crate) fn remount(world: &mut World, mounts: &[Mount], renamed: &EntityHashM
         }
         let (position, rotation) = (placed.get::<Position>().map(|it| it.0), placed.get::<Rotation>().map(|it| it.0));
         if let Some((mut trails, to)) = world.get_resource_mut::<Trails>().zip(position) {
-            *trails.slot(entity) = Some(Trail { entity, from: to, to, translation: transform.translation });
-            trails.rotations.extend(rotation.map(|rotation| (entity, rotation)));
+            *trails.positions.slot(entity) = Some(Trail { from: to, to, translation: transform.translation });
+            *trails.turns.slot(entity) = rotation.map(|rotation| Turn::still(rotation, transform.rotation));
         }
     }
 }
 
 type Shown = (With<Serial>, With<Transform>);
 
-fn note_step(positions: Query<(Entity, &Position), Shown>, mut trails: ResMut<Trails>) {
-    let trails = &mut trails.positions;
+fn note_step(
+    positions: Query<(Entity, &Position), Shown>,
+    rotations: Query<(Entity, &Rotation), Shown>,
+    mut trails: ResMut<Trails>,
+) {
+    let trails = &mut *trails;
     for (entity, position) in &positions {
-        if let Some(Some(trail)) = trails.get_mut(entity.index_u32() as usize)
-            && trail.entity == entity
-        {
+        if let Some(trail) = trails.positions.slot(entity) {
             (trail.from, trail.to) = (trail.to, position.0);
+        }
+    }
+    for (entity, rotation) in &rotations {
+        if let Some(turn) = trails.turns.slot(entity) {
+            (turn.from, turn.to) = (turn.to, rotation.0);
         }
     }
 }
 
-type Ancestry = (Option<&'static Transform>, Option<&'static ChildOf>, Option<&'static Position>, Has<Particle>);
-type Placed =
-    (Entity, &'static mut Position, &'static mut Transform, Option<&'static ChildOf>, Has<Particle>, Has<EmittedBy>);
-type Turned = (Entity, &'static mut Rotation, &'static mut Transform, Option<&'static ChildOf>);
-type Queries<'w, 's> =
-    (Query<'w, 's, Ancestry>, Query<'w, 's, Placed, With<Serial>>, Query<'w, 's, Turned, With<Serial>>);
+/// Credits the colliders that transforms have moved with the `seconds` that it took. Those that ride on something
+/// which physics moves are left for the step, unless this is `in_step`.
+pub(super) fn time_animations(world: &mut World, seconds: f32, in_step: bool) {
+    world.resource_scope(|world, mut trails: Mut<Trails>| {
+        for (entity, _) in trails.animated.extract_if(|_, &mut driven| in_step || !driven) {
+            if let Some(&serial) = world.get::<Serial>(entity) {
+                world.resource_mut::<SimulationState>().colliders.animate(serial, seconds);
+            }
+        }
+    });
+}
 
-/// Takes in what the game has written. Given a `share` of the last step, it then shows that moment in the transforms.
-pub(super) fn reconcile(
+type Placed = (Entity, &'static mut Position, &'static mut Transform, Option<&'static ChildOf>, Role, Has<EmittedBy>);
+type Turned = (
+    Entity,
+    &'static mut Rotation,
+    &'static mut Transform,
+    Option<&'static ChildOf>,
+    Role,
+    Option<&'static mut ColliderScale>,
+);
+type Queries<'w, 's, F> = (Query<'w, 's, Ancestry>, Query<'w, 's, Placed, F>, Query<'w, 's, Turned, F>);
+
+/// Takes in what the game has written to the entities that `F` picks. Given a `share` of the last step, it then shows
+/// that moment in their transforms.
+pub(super) fn reconcile<F: QueryFilter + 'static>(
     In(share): In<Option<f32>>,
-    children: Query<&ChildOf, Shown>,
+    children: Query<&ChildOf, (With<Transform>, F)>,
     planar: Option<Res<Planar>>,
-    mut queries: ParamSet<Queries>,
+    mut queries: ParamSet<Queries<F>>,
     mut trails: ResMut<Trails>,
 ) {
     let (trails, mut parents) = (&mut *trails, EntityHashMap::default());
     for child in &children {
         parents
             .entry(child.parent())
-            .or_insert_with(|| frame_of(child.parent(), &queries.p0(), trails, share.unwrap_or(1.0)));
+            .or_insert_with(|| Frame::of(child.parent(), &queries.p0(), trails, share.unwrap_or(1.0)));
     }
-    let frame = |child: Option<&ChildOf>| child.map(|child| parents[&child.parent()]);
+    let frame = |child: Option<&ChildOf>| child.map(|child| &parents[&child.parent()]);
+    let is_driven = |frame: Option<&Frame>| frame.is_some_and(|frame| frame.driven);
 
-    for (entity, mut position, mut transform, child, is_particle, is_emitted) in &mut queries.p1() {
-        let slot = trails.slot(entity);
-        slot.take_if(|trail| trail.entity != entity);
+    for (entity, mut position, mut transform, child, role, is_emitted) in &mut queries.p1() {
+        let slot = trails.positions.slot(entity);
         if let Some(trail) = slot.as_mut().filter(|trail| child.is_none() && !differs(position.0, trail.to)) {
             // In 2D, Z is the game's to write, and doing so must not put the particle back to where it is shown.
             if planar.is_some()
@@ -180,22 +229,17 @@ pub(super) fn reconcile(
         let position_wins = known.map_or(position.0 != Vec3::ZERO || is_emitted, |trail| differs(position.0, trail.to));
         let transform_wins = !position_wins
             && known.is_none_or(|trail| {
-                differs(transform.translation, trail.translation) || frame.is_some() && !is_particle
+                differs(transform.translation, trail.translation) || frame.is_some() && !role.moves()
             });
-        if transform_wins {
-            position.set_if_neq(Position(
-                frame.map_or(transform.translation, |frame| frame.transform_point3(transform.translation)),
-            ));
+        let placed = frame.map_or(transform.translation, |frame| frame.affine.transform_point3(transform.translation));
+        if transform_wins && position.set_if_neq(Position(placed)) && role.collider {
+            trails.animated.insert(entity, is_driven(frame));
         }
-        let mut trail = known.filter(|_| !position_wins && !transform_wins).unwrap_or(Trail {
-            entity,
-            from: position.0,
-            to: position.0,
-            translation: Vec3::ZERO,
-        });
+        let still = Trail { from: position.0, to: position.0, translation: Vec3::ZERO };
+        let mut trail = known.filter(|_| !position_wins && !transform_wins).unwrap_or(still);
         if position_wins || share.is_some() && !transform_wins {
             let shown = trail.at(share.unwrap_or(1.0));
-            let local = frame.map_or(shown, |frame| frame.inverse().transform_point3(shown));
+            let local = frame.map_or(shown, |frame| frame.affine.inverse().transform_point3(shown));
             if local.is_finite() && local != transform.translation {
                 transform.translation = local;
             }
@@ -204,42 +248,20 @@ pub(super) fn reconcile(
         *slot = Some(trail);
     }
 
-    let mut turned = queries.p2();
-    trails.rotations.retain(|&entity, _| turned.contains(entity));
-    for (entity, mut rotation, mut transform, child) in &mut turned {
-        let above = frame(child).map_or(Quat::IDENTITY, |frame| frame.to_scale_rotation_translation().1);
-        if rotation.0 != trails.rotations.get(&entity).copied().unwrap_or_default() {
-            transform.rotation = above.inverse() * rotation.0;
-        } else {
-            rotation.set_if_neq(Rotation(above * transform.rotation));
+    for (entity, mut rotation, mut transform, child, role, scale) in &mut queries.p2() {
+        let (frame, slot) = (frame(child), trails.turns.slot(entity));
+        let setting = (frame.map(|frame| frame.rotation), role.spins());
+        if Turn::reconcile(slot, (&mut rotation, &mut transform), setting, share) && role.collider {
+            trails.animated.insert(entity, is_driven(frame));
         }
-        trails.rotations.insert(entity, rotation.0);
+        if let Some(mut scale) = scale {
+            scale.set_if_neq(ColliderScale(frame.map_or(transform.scale, |frame| frame.scale * transform.scale)));
+        }
     }
 }
 
 /// By the bits, so that a NaN which stays is no new write.
 #[inline]
-fn differs(a: Vec3, b: Vec3) -> bool {
+pub(super) fn differs(a: Vec3, b: Vec3) -> bool {
     (a.x.to_bits() ^ b.x.to_bits()) | (a.y.to_bits() ^ b.y.to_bits()) | (a.z.to_bits() ^ b.z.to_bits()) != 0
-}
-
-/// An entity's frame in the world. `GlobalTransform` would be a frame late, and missing in the first.
-fn frame_of(entity: Entity, ancestry: &Query<Ancestry>, trails: &Trails, share: f32) -> Affine3A {
-    let parent = |&entity: &Entity| ancestry.get(entity).ok()?.1.map(ChildOf::parent);
-    let lineage: Vec<Entity> = std::iter::successors(Some(entity), parent).take(DEEPEST_HIERARCHY).collect();
-    lineage.into_iter().rev().fold(Affine3A::IDENTITY, |above, entity| {
-        let Ok((Some(transform), _, position, is_particle)) = ancestry.get(entity) else { return above };
-        let mut frame = above * transform.compute_affine();
-        // A particle's transform lags behind it, unless the game has just written that.
-        let trail = trails.get(entity).filter(|trail| !differs(transform.translation, trail.translation));
-        match (position, trail) {
-            (Some(position), Some(trail)) if differs(position.0, trail.to) => frame.translation = position.0.into(),
-            (Some(_), Some(trail)) if is_particle => frame.translation = trail.at(share).into(),
-            (Some(position), None) if trails.get(entity).is_none() && position.0 != Vec3::ZERO => {
-                frame.translation = position.0.into()
-            }
-            _ => {}
-        }
-        frame
-    })
 }

@@ -29,6 +29,29 @@ impl<C: Component<Mutability = Mutable> + Clone> Column<C> {
     }
 }
 
+/// Colliders that share a shape share it in the bytes too: the shapes come first, and then each row's number.
+#[cfg(feature = "serde")]
+impl Column<Collider> {
+    fn encode(&self) -> postcard::Result<Vec<u8>> {
+        let (mut shapes, mut numbers) = (Vec::new(), HashMap::new());
+        let row = |(serial, collider): &(Serial, Collider)| {
+            let number = numbers.entry(std::ptr::from_ref(collider.shape())).or_insert_with(|| {
+                shapes.push(collider.clone());
+                shapes.len() - 1
+            });
+            (*serial, *number)
+        };
+        let rows: Vec<_> = self.0.iter().map(row).collect();
+        postcard::to_stdvec(&(shapes, rows))
+    }
+
+    fn decode(bytes: &[u8]) -> postcard::Result<Self> {
+        let (shapes, rows): (Vec<Collider>, Vec<(Serial, usize)>) = postcard::from_bytes(bytes)?;
+        let rows = rows.into_iter().map(|(serial, number)| Some((serial, shapes.get(number)?.clone())));
+        rows.collect::<Option<_>>().map(Self).ok_or(postcard::Error::DeserializeBadEncoding)
+    }
+}
+
 /// A column whose type only the game knows.
 pub(super) trait Foreign: Send + Sync {
     /// Overwrites the component where it is, adds it where it is missing and removes it where it is new.
@@ -88,16 +111,18 @@ macro_rules! columns {
         /// Jostle's own components.
         #[derive(Clone, Default)]
         pub(super) struct Columns {
+            pub collider: Column<Collider>,
             $(pub $name: Column<$kind>,)*
             $(pub $marker: Column<$marked>,)*
         }
 
         impl Columns {
             pub fn take(world: &mut World) -> Self {
-                Self { $($name: Column::take(world),)* $($marker: Column::take(world),)* }
+                Self { collider: Column::take(world), $($name: Column::take(world),)* $($marker: Column::take(world),)* }
             }
 
             fn restore_each(&self, world: &mut World, entity_of: EntityOf) {
+                self.collider.restore(world, entity_of);
                 $(self.$name.restore(world, entity_of);)*
                 $(self.$marker.restore(world, entity_of);)*
             }
@@ -107,6 +132,7 @@ macro_rules! columns {
             pub fn encode(&self) -> postcard::Result<Vec<(String, Vec<u8>)>> {
                 let serials = |serials: &mut dyn Iterator<Item = Serial>| postcard::to_stdvec(&serials.collect::<Vec<_>>());
                 Ok(vec![
+                    ("collider".into(), self.collider.encode()?),
                     $((stringify!($name).into(), postcard::to_stdvec(&self.$name.0)?),)*
                     $((stringify!($marker).into(), serials(&mut self.$marker.0.iter().map(|row| row.0))?),)*
                 ])
@@ -116,6 +142,7 @@ macro_rules! columns {
             #[cfg(feature = "serde")]
             pub fn decode(&mut self, name: &str, bytes: &[u8]) -> postcard::Result<bool> {
                 match name {
+                    "collider" => self.collider = Column::decode(bytes)?,
                     $(stringify!($name) => self.$name.0 = postcard::from_bytes(bytes)?,)*
                     $(stringify!($marker) => {
                         let serials: Vec<Serial> = postcard::from_bytes(bytes)?;
@@ -147,12 +174,18 @@ columns! {
         force: Force,
         emitter: Emitter,
         emitted_by: EmittedBy,
+        angular_velocity: AngularVelocity,
+        rolling_resistance: RollingResistance,
+        collider_scale: ColliderScale,
+        surface_velocity: SurfaceVelocity,
     }
     markers {
         particle: Particle,
         pinned: Pinned,
         report_contacts: ReportContacts,
         touching: Touching,
+        sensor: Sensor,
+        despawn_on_enter: DespawnOnEnter,
         disabled: Disabled,
     }
 }

@@ -19,7 +19,7 @@ use bevy_platform::collections::HashMap;
 use columns::{Column, Columns, Foreign, Kinds};
 use std::sync::Arc;
 
-/// Everything that the next steps depend on: the particles, bounds, emitters and forces, the settings, and the
+/// Everything that the next steps depend on: the particles, colliders, bounds, emitters and forces, the settings, and the
 /// solver's warm starts, sleep and contacts. Steps from a restored snapshot give the same bits as the first time.
 ///
 /// Clones share the data.
@@ -103,7 +103,7 @@ impl Snapshot {
 
     /// Puts the world back as it was, and sends no contact events for that.
     ///
-    /// Particles, bounds, emitters and forces that were added since are despawned. Survivors keep their ids. Those
+    /// Particles, colliders, bounds, emitters and forces that were added since are despawned. Survivors keep their ids. Those
     /// that have gone return with new ones, with their transforms, their emitter's bundles and any [registered](Self::register)
     /// components; the result maps each one's old id to its new.
     pub fn restore(&self, world: &mut World) -> EntityHashMap<Entity> {
@@ -152,7 +152,7 @@ impl Snapshot {
         renamed
     }
 
-    /// A hash of every entity's position, velocity, radius and lifetime, for noticing that two runs have diverged.
+    /// A hash of every entity's position, rotation, velocities, radius and lifetime, for noticing that two runs have diverged.
     /// It does not depend on entity ids or on the machine.
     pub fn checksum(&self) -> u64 {
         fn sum<C, const N: usize>(column: &Column<C>, salt: u64, numbers: impl Fn(&C) -> [f32; N]) -> u64 {
@@ -167,6 +167,8 @@ impl Snapshot {
             ^ sum(&columns.velocity, 2, |it| it.to_array())
             ^ sum(&columns.radius, 3, |it| [it.0])
             ^ sum(&columns.lifetime, 4, |it| [it.0])
+            ^ sum(&columns.rotation, 5, |it| it.to_array())
+            ^ sum(&columns.angular_velocity, 6, |it| it.to_array())
     }
 }
 
@@ -182,7 +184,7 @@ impl Local {
         let (id, now) = (world.id(), world.change_tick());
         let Ok(mut entity) = world.get_entity_mut(newcomer) else { return };
         if self.taken.is_some_and(|(from, tick)| from == id && !entity.spawn_tick().is_newer_than(tick, now)) {
-            entity.remove::<(Particle, Bounds, Emitter, Force, Serial)>();
+            entity.remove::<(Particle, Collider, Bounds, Emitter, Force, Serial)>();
         } else {
             entity.despawn();
         }

@@ -38,8 +38,11 @@ pub(crate) fn register(world: &mut World) {
 /// Enters the thread pool once for all the substeps: entering it for each stage would cost more than a small scene.
 fn simulate(world: &mut World) {
     let (time, sleep) = (*world.resource::<StepTime>(), world.get_resource_or_init::<AllowSleep>().0);
-    let solver = &mut world.resource_mut::<SimulationState>().into_inner().solver;
-    solver.begin_step(Step { dt: time.dt(), substeps: time.substeps(), sleep, planar: time.planar });
+    timed!("Gather", world.resource_mut::<StepStats>().times.gather, {
+        let step = Step { dt: time.dt(), substeps: time.substeps(), sleep, planar: time.planar };
+        world.resource_mut::<SimulationState>().solver.begin_step(Workers::default(), step);
+    });
+    let solver = &world.resource::<SimulationState>().solver;
     let worthwhile = solver.active_len() >= PARALLEL_FROM || solver.is_waking() && solver.len() >= PARALLEL_FROM;
     threads::run(world, worthwhile, |world, workers| {
         world.resource_mut::<Crew>().0 = workers;

@@ -5,7 +5,8 @@ use crate::rig::*;
 #[derive(Component, Clone)]
 struct Marker;
 
-/// Several tiles of a collapsing pile, with boulders, a bullet, points, births and deaths. `meddle` sees each ball.
+/// Several tiles of a collapsing pile, with boulders, a bullet, points, births, deaths, spin and colliders.
+/// `meddle` sees each ball.
 fn busy_hash(threads: usize, mut meddle: impl FnMut(&mut World, usize, Entity)) -> u64 {
     let scene = Scene::new(Kind::Mixed, 5000, 1);
     let mut world = world();
@@ -21,6 +22,7 @@ fn busy_hash(threads: usize, mut meddle: impl FnMut(&mut World, usize, Entity)) 
         let emitter = Emitter::every_frames(2).with_radius(radius).with_spread(Vec3::splat(5.0));
         world.spawn((emitter, Position(Vec3::Y * 13.0)));
     }
+    crate::colliders::furnish(&mut world);
     world.run(70);
     world.hash()
 }

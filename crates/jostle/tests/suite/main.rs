@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bounces;
+mod colliders;
 mod contacts;
 mod determinism;
 mod editing;
@@ -11,13 +12,17 @@ mod flight;
 mod forces;
 mod gas;
 mod high_speed;
+mod kinematic;
 mod layers;
 mod piles;
 mod planar;
 mod plugin;
 mod rig;
 mod schedules;
+mod sensors;
+mod shapes;
 mod sleep;
 mod snapshots;
 mod spatial;
+mod spin;
 mod work;

@@ -209,3 +209,71 @@ fn sorting_sprites_by_z_does_not_slow_them() {
     frames(&mut app, 100, 13);
     assert_abs_diff_eq!(app.world().position(ball).y, 1.3, epsilon = 1e-4);
 }
+
+#[test]
+fn an_animated_transform_carries_a_particle_evenly_at_any_frame_rate() {
+    for (millis, in_step, on_parent) in
+        [(20, false, false), (7, false, true), (33, false, false), (7, true, false), (33, true, true)]
+    {
+        let mut app = app(JostlePlugin::default());
+        app.insert_resource(Gravity::default());
+        let mut lift = app.world_mut().spawn((Collider::cuboid(9.0, 0.2, 9.0), Transform::default())).id();
+        if on_parent {
+            lift = app.world_mut().spawn(Transform::default()).add_child(lift).id();
+        }
+        let ball = app.world_mut().ball(Vec3::Y * 0.2, Vec3::ZERO, ());
+        frames(&mut app, 100, 20);
+        let animate = move |time: Res<Time>, mut transforms: Query<&mut Transform>| {
+            transforms.get_mut(lift).unwrap().translation += Vec3::new(1.0, 0.5, 0.0) * time.delta_secs();
+        };
+        _ = if in_step { app.add_systems(bevy_app::FixedUpdate, animate) } else { app.add_systems(Update, animate) };
+        frames(&mut app, 1500 / millis as usize, millis);
+        for _ in 0..50 {
+            frames(&mut app, 1, millis);
+            let velocity = app.world().velocity(ball);
+            assert!(velocity.distance(Vec3::new(1.0, 0.5, 0.0)) < 0.01, "{millis} ms, {in_step}: {velocity}");
+            assert!((0.16..0.201).contains(&(app.world().position(ball).y - shown(&app, lift).y)));
+        }
+    }
+}
+
+#[test]
+fn a_jump_of_a_transform_places_a_collider_and_throws_nothing() {
+    let mut app = app(JostlePlugin::default());
+    let wall = app.world_mut().spawn((Collider::cuboid(0.2, 9.0, 9.0), Transform::from_xyz(-5.0, 0.0, 0.0))).id();
+    let ball = app.world_mut().ball(Vec3::ZERO, Vec3::ZERO, ());
+    frames(&mut app, 10, 20);
+    app.world_mut().get_mut::<Transform>(wall).unwrap().translation.x = 5.0;
+    frames(&mut app, 10, 20);
+    assert_eq!((app.world().position(wall).x, app.world().position(ball)), (5.0, Vec3::ZERO));
+}
+
+#[test]
+fn a_collider_under_a_turned_and_scaled_parent_is_right_from_the_first_step() {
+    let mut app = app(JostlePlugin::default());
+    let above = Transform::from_xyz(1.0, 0.0, 0.0).with_rotation(Quat::from_rotation_z(std::f32::consts::FRAC_PI_2));
+    let own = Transform::from_xyz(1.0, 0.0, 0.0).with_scale(Vec3::new(0.5, 3.0, 3.0));
+    app.world_mut().spawn(above.with_scale(Vec3::splat(2.0))).with_child((Collider::cuboid(1.0, 1.0, 1.0), own));
+    let balls = [3.9, 4.2].map(|x| app.world_mut().ball(Vec3::new(x, 3.0, 0.0), Vec3::NEG_Y * 100.0, ()));
+    frames(&mut app, 1, 20);
+    assert_abs_diff_eq!(app.world().position(balls[0]).y, 2.6, epsilon = 1e-3);
+    assert_abs_diff_eq!(app.world().position(balls[1]).y, 1.0, epsilon = 1e-3);
+}
+
+#[test]
+fn what_spins_turns_its_transform_evenly_between_steps() {
+    let mut app = app(JostlePlugin::default());
+    let spin = (AngularVelocity(Vec3::Z), Transform::default());
+    let both = [
+        app.world_mut().ball(Vec3::X * 9.0, Vec3::ZERO, spin),
+        app.world_mut().spawn((Collider::sphere(1.0), spin)).id(),
+    ];
+    frames(&mut app, 10, 7);
+    let angles =
+        |app: &App| both.map(|entity| app.world().get::<Transform>(entity).unwrap().rotation.to_scaled_axis().z);
+    for _ in 0..20 {
+        let before = angles(&app);
+        frames(&mut app, 1, 7);
+        (0..2).for_each(|nth| assert_abs_diff_eq!(angles(&app)[nth] - before[nth], 0.007, epsilon = 1e-4));
+    }
+}

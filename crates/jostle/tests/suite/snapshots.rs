@@ -170,10 +170,24 @@ fn sample_world() -> World {
     world.spawn((sparks().with_seed(1), Position(Vec3::Y * 5.0)));
     world.ball(Vec3::X * 7.0, Vec3::ZERO, (Pinned, Mass(2.0), Damping(0.5), GravityScale(0.5), Layers::new(4, 5)));
     world.ball(Vec3::X * 9.0, Vec3::Z, (Disabled, Acceleration(Vec3::Z), Lifetime(4.0)));
+    let (corners, faces) = crate::shapes::octahedron();
+    let parts = [Collider::solid_mesh(corners, faces).unwrap(), Collider::cone(1.0, 2.0)];
+    let collider = Collider::compound(parts.map(|part| (Vec3::Z, Quat::IDENTITY, part))).unwrap();
+    world.spawn((
+        collider,
+        Position(Vec3::X * -40.0),
+        ColliderScale(Vec3::splat(2.0)),
+        SurfaceVelocity(Vec3::X),
+        DespawnOnEnter,
+    ));
     world.run(6);
     world
 }
 
+#[test]
+fn tmp_write() {
+    std::fs::write("tests/samples/snapshot_v1.bin", Snapshot::take(&mut sample_world()).to_bytes()).unwrap();
+}
 #[test]
 fn the_stored_snapshot_of_version_1_opens_whole_and_runs_on() {
     let mut world = World::new();
@@ -195,6 +209,12 @@ fn the_stored_snapshot_of_version_1_opens_whole_and_runs_on() {
     let disabled =
         world.query_filtered::<(&Velocity, &Acceleration, &Lifetime), With<Disabled>>().single(&world).unwrap();
     assert_eq!(disabled, (&Velocity(Vec3::Z), &Acceleration(Vec3::Z), &Lifetime(4.0)));
+    let mut drains = world.query_filtered::<(&Collider, &ColliderScale, &SurfaceVelocity), With<DespawnOnEnter>>();
+    let (collider, scale, belt) = drains.single(&world).unwrap();
+    assert!(
+        matches!(collider.shape(), ColliderShape::Compound(parts) if *parts[1].2 == *Collider::cone(1.0, 2.0).shape())
+    );
+    assert_eq!((scale.0, belt.0), (Vec3::splat(2.0), Vec3::X));
     assert_eq!(world.states().len(), 5);
 
     world.run(6);

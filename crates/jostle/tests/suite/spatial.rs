@@ -95,3 +95,31 @@ fn crowds_bad_particles_and_bad_questions_are_harmless() {
         );
     });
 }
+
+#[test]
+fn casts_see_the_nearest_of_particles_and_colliders_by_layer_and_never_sensors() {
+    let mut world = world();
+    let ball = world.ball(Vec3::X * 3.0, Vec3::ZERO, Layers::new(2, 0));
+    let wall = world.spawn((Collider::cuboid(1.0, 9.0, 9.0), Position(Vec3::X * 5.0))).id();
+    let far = world.spawn((Collider::half_space(Vec3::NEG_X), Position(Vec3::X * 1e6))).id();
+    world.spawn((Collider::sphere(1.0), Position(Vec3::X), Sensor));
+    let ask = |spatial: SpatialQuery| {
+        let firsts = [
+            spatial.cast_ray(Vec3::ZERO, Vec3::X, f32::INFINITY),
+            spatial.in_layers(1).cast_ray(Vec3::ZERO, Vec3::X, 9.0),
+            spatial.cast_sphere(Vec3::Y * 0.5, 0.25, Vec3::X, 9.0),
+            spatial.cast_sphere(Vec3::ZERO, 0.4, Vec3::X, 9.0),
+        ];
+        let all = spatial.along_ray(Vec3::ZERO, Vec3::X, f32::INFINITY);
+        firsts
+            .into_iter()
+            .flatten()
+            .chain(all)
+            .map(|hit| (hit.entity, (hit.distance * 100.0).round() / 100.0))
+            .collect::<Vec<_>>()
+    };
+    let expected = [(ball, 2.9), (wall, 4.5), (wall, 4.25), (ball, 2.5), (ball, 2.9), (wall, 4.5), (far, 1e6)];
+    assert_eq!(world.run_system_cached(ask).unwrap(), expected);
+    world.get_mut::<ColliderScale>(wall).unwrap().x = 6.0;
+    assert_eq!(world.run_system_cached(ask).unwrap()[0], (wall, 2.0));
+}

@@ -5,9 +5,10 @@
 use crate::arrays::Arrays;
 use crate::broad_phase::{LEASH, PairList, SKIN, collide};
 use crate::clock::Clock;
-use crate::contact::impact;
+use crate::colliders::{ColliderId, Colliders, Path};
+use crate::contact::{Barrier, impact};
 use crate::index::{Hits, Levels, Sphere};
-use crate::report::Log;
+use crate::report::{Log, Party};
 use crate::simd::*;
 use crate::sleep::{Course, Sleep};
 use glam::Vec3;
@@ -28,6 +29,8 @@ pub(super) enum Obstacle {
     Particle(u32),
     /// An index into the list's walls.
     Wall(u32),
+    /// With the bits of its normal and its velocity there.
+    Collider(ColliderId, [[u32; 3]; 2]),
     /// A sleeper with no stand-in. The stray waits for the rest of the substep, until it has been woken.
     Sleeper,
 }
@@ -45,6 +48,7 @@ pub(super) struct Scene<'a> {
 /// What the sweep needs besides the crowd and its list.
 #[derive(Clone, Copy)]
 pub(crate) struct Around<'a> {
+    pub colliders: &'a Colliders,
     pub sleep: &'a Sleep,
     pub sleepers: &'a Arrays,
     pub log: &'a Log,
@@ -80,15 +84,16 @@ fn relative<S: Simd>(rows: &[Row], own: usize, others: Indices<S>) -> Wide3<S> {
 
 impl Scene<'_> {
     /// The first impact of `own` from the time `now` into the substep, among the particles that `matters` allows.
+    /// Colliders count if it `yields`.
     #[inline(always)]
     pub fn first_impact<S: Simd>(
         self,
         simd: S,
-        (own, now): (usize, f32),
+        (own, now, yields): (usize, f32, bool),
         hits: &mut Hits,
         matters: impl Fn(usize) -> bool,
     ) -> Option<(f32, Obstacle)> {
-        let Self { particles, list, around: Around { sleep, sleepers, clock, .. }, .. } = self;
+        let Self { particles, list, around: Around { colliders, sleep, sleepers, clock, .. }, .. } = self;
         let left = clock.h - now;
         let (radius, travel) = (particles.offset[own].w(), particles.motion[own].xyz() * left);
         let course = Course {
@@ -106,6 +111,17 @@ impl Scene<'_> {
         }
         self.find_candidates(simd, path(particles, own, left), hits);
         let mut first = self.first_wall(own, left);
+        if yields && colliders.any_solid() && particles.badges[own].is_tangible() {
+            let start = particles.exact_position(own) - travel.as_dvec3();
+            let path = Path { start, travel, radius, during: [now * clock.rate, 1.0] };
+            if let Some((hit, Barrier { normal, velocity, party: Party::Collider(id), .. })) =
+                colliders.impact(simd, path, particles.badges[own].filter, clock.h)
+                && first.is_none_or(|(soonest, _)| hit.share * left < soonest)
+            {
+                let bits = [normal, velocity].map(|vector| vector.to_array().map(f32::to_bits));
+                first = Some((hit.share * left, Obstacle::Collider(id, bits)));
+            }
+        }
         for others in hits.found.chunks(LANES) {
             let at = padded(others);
             let indices = Indices::new(simd, &at, particles.len());

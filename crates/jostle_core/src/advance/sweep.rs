@@ -5,19 +5,18 @@ use crate::arrays::Arrays;
 use crate::broad_phase::PairList;
 use crate::buffer::Snug;
 use crate::clock::Clock;
+use crate::colliders::Path;
+use crate::contact::impact::{self, MOST_IMPACTS};
+use crate::contact::spin::{self, Grip};
 use crate::contact::support::CRUSH_DEPTH;
-use crate::contact::{Blend, impact};
+use crate::contact::{Barrier, Blend};
 use crate::index::{Hits, Levels};
-use crate::report::Contact;
+use crate::report::{Bounce, Contact, Party};
 use crate::simd::*;
 use crate::workers::Workers;
 use glam::Vec3;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-/// After this many impacts in one substep, a particle forfeits the rest of its travel and keeps its velocity.
-/// It bounds the work; lower makes a bullet stall sooner in a crowd.
-const MOST_IMPACTS: u32 = 8;
 
 /// The share of its speed that a particle keeps when it halts crushing another against something immovable.
 ///
@@ -51,6 +50,8 @@ struct Stray {
     impacts: u32,
     /// Its true velocity, once it has halted and its row holds zero.
     kept: Option<Vec3>,
+    /// When it halted, in seconds into the substep.
+    halted_at: f32,
     /// Whether it has hit something that it was already deep inside.
     crushing: bool,
 }
@@ -93,6 +94,16 @@ impl Sweep {
             let index = stray.particle as usize;
             self.places[index] = 0;
             if let Some(velocity) = stray.kept {
+                let (start, radius, badge) =
+                    (particles.exact_position(index), particles.offset[index].w(), particles.badges[index]);
+                let still = Path { start, travel: Vec3::ZERO, radius, during: [stray.halted_at * clock.rate, 1.0] };
+                if !around.colliders.movers().is_empty()
+                    && let Some(shove) =
+                        kernel!(workers.simd, simd => around.colliders.shove(simd, still, badge.filter))
+                {
+                    particles.offset[index].add_xyz(shove);
+                    list.tiles[0].sites.buried.push(badge.key);
+                }
                 particles.motion[index].set_xyz(velocity);
                 if stray.crushing && self.braced {
                     particles.kick(index, velocity * (JAMMED_KEEPS - 1.0));
@@ -120,7 +131,7 @@ impl Sweep {
     fn impacts_of(&self, obstacle: Obstacle) -> u32 {
         match obstacle {
             Obstacle::Particle(other) => self.stray(other).impacts,
-            Obstacle::Wall(_) | Obstacle::Sleeper => 0,
+            _ => 0,
         }
     }
 
@@ -152,8 +163,8 @@ impl Sweep {
         // An impact must be able to change someone's path, or it would be forecast again for ever.
         let yields = |index: usize| scene.particles.motion[index].w() > 0.0 && self.stray(index as u32).kept.is_none();
         let own_yields = yields(particle as usize);
-        let (time, obstacle) =
-            scene.first_impact(simd, (particle as usize, now), hits, |other| own_yields || yields(other))?;
+        let (time, obstacle) = scene
+            .first_impact(simd, (particle as usize, now, own_yields), hits, |other| own_yields || yields(other))?;
         let impacts = [self.stray(particle).impacts, self.impacts_of(obstacle)];
         Some(Reverse(Event { time: time.to_bits(), particle, obstacle, impacts }))
     }
@@ -181,7 +192,7 @@ impl Sweep {
         self.hits = hits;
     }
 
-    /// Applies one impact, through the batches' own law with the same pair in every lane.
+    /// Applies one impact.
     #[inline(always)]
     fn strike<S: Simd>(
         &mut self,
@@ -190,61 +201,84 @@ impl Sweep {
         list: &PairList,
         (particle, obstacle): (u32, Obstacle),
         now: f32,
-        Around { log, clock, .. }: Around,
+        around: Around,
     ) {
-        let true_velocity = |index: u32| self.stray(index).kept.unwrap_or(particles.motion[index as usize].xyz());
-        let own = particle as usize;
-        let (mut velocity, mut pull) = (true_velocity(particle), particles.drive[own].xyz());
-        let lanes = [particle; LANES];
-        let lanes = Indices::new(simd, &lanes, particles.len());
-        let surface = lanes.gather(&particles.surface);
-        let (normal, blend, other_lightness) = match obstacle {
-            Obstacle::Particle(other) => {
-                velocity -= true_velocity(other);
-                pull -= particles.drive[other as usize].xyz();
-                let apart = seen_from(particles, other as usize, lanes, clock.h - now).0;
-                let other_surface = Indices::new(simd, &[other; LANES], particles.len()).gather(&particles.surface);
-                let (blend, (normal, distance)) = (Blend::of(surface, other_surface), apart.direction_and_length());
-                if (surface.1 + other_surface.1 - distance).simd_gt(blend.size * CRUSH_DEPTH).any_true() {
-                    (self.enrol(particle).crushing, self.enrol(other).crushing) = (true, true);
-                }
-                (normal, blend, particles.motion[other as usize].w())
-            }
+        let (own, Around { log, clock, .. }) = (particle as usize, around);
+        let offset = particles.offset[own].xyz() - particles.motion[own].xyz() * (clock.h - now);
+        let barrier = match obstacle {
+            Obstacle::Particle(other) => return self.strike_pair(simd, particles, [particle, other], now, around),
             Obstacle::Sleeper => {
                 self.waiting = true;
                 return self.deflect(particles, particle, Vec3::ZERO, true, now, clock);
             }
-            Obstacle::Wall(wall) => {
-                let wall = &list.walls[wall as usize];
-                (Wide3::splat(simd, wall.normal), wall.blend(surface), 0.0)
+            Obstacle::Wall(wall) => list.walls[wall as usize].barrier(),
+            Obstacle::Collider(id, [normal, velocity]) => {
+                let [normal, velocity] = [normal, velocity].map(|bits| Vec3::from(bits.map(f32::from_bits)));
+                Barrier { velocity, ..around.colliders[id].barrier(id, Default::default(), normal) }
             }
         };
-        let (velocity, pull) = (Wide3::splat(simd, velocity), Wide3::splat(simd, pull));
-        let change = impact::rebound(normal, velocity, pull, splat(simd, now), &blend, clock).lane(0);
+        let velocity = self.true_velocity(particles, particle);
+        let change = barrier.rebound(simd, &mut particles.window(), own, velocity, now, clock);
+        log.bounce(&particles.window(), own, &barrier, Bounce { offset, change, time: Some(now) }, clock);
+        self.braced = true;
+        self.deflect(particles, particle, change, false, now, clock);
+    }
 
-        let lightness = particles.motion[own].w();
-        let total = lightness + other_lightness;
+    fn true_velocity(&self, particles: &Arrays, particle: u32) -> Vec3 {
+        self.stray(particle).kept.unwrap_or(particles.motion[particle as usize].xyz())
+    }
+
+    /// Goes through the batches' own law, with the same pair in every lane.
+    #[inline(always)]
+    fn strike_pair<S: Simd>(
+        &mut self,
+        simd: S,
+        particles: &mut Arrays,
+        pair: [u32; 2],
+        now: f32,
+        Around { log, clock, .. }: Around,
+    ) {
+        let ([own, other], lanes) = (pair.map(|particle| particle as usize), pair.map(|particle| [particle; LANES]));
+        let (at, other_at) =
+            (Indices::new(simd, &lanes[0], particles.len()), Indices::new(simd, &lanes[1], particles.len()));
+        let (surface, other_surface) = (at.gather(&particles.surface), other_at.gather(&particles.surface));
+        let (normal, distance) = seen_from(particles, other, at, clock.h - now).0.direction_and_length();
+        let blend = Blend::of(surface, other_surface);
+        if (surface.1 + other_surface.1 - distance).simd_gt(blend.size * CRUSH_DEPTH).any_true() {
+            pair.into_iter().for_each(|particle| self.enrol(particle).crushing = true);
+        }
+
+        let lightness = [own, other].map(|index| particles.motion[index].w());
+        let total = lightness[0] + lightness[1];
+        let shares = lightness.map(|lightness| lightness / total);
+        let mut grip = None;
+        if let Some((a, b)) = particles.spin.get(own).zip(particles.spin.get(other)) {
+            let share = 1.0 / (a.w() * shares[0] + b.w() * shares[1] + 1.0);
+            grip = Some(Grip { rim: Wide3::splat(simd, a.xyz() + b.xyz()), share: splat(simd, share) });
+        }
+        let velocity =
+            Wide3::splat(simd, self.true_velocity(particles, pair[0]) - self.true_velocity(particles, pair[1]));
+        let (motion, pull) =
+            ((velocity, spin::sliding(grip, velocity, normal)), other_at.gather_relative(at, &particles.drive).0);
+        let (change, normal) =
+            (impact::rebound(normal, motion, pull, splat(simd, now), &blend, clock).lane(0), normal.lane(0));
+
         if log.is_open() {
-            let (badge, impulse) = (particles.badges[own], change.dot(normal.lane(0)) / total);
-            let centre = particles.position(own) - particles.motion[own].xyz() * (clock.h - now);
-            match obstacle {
-                Obstacle::Particle(other) if badge.reports || particles.badges[other as usize].reports => {
-                    let keys = [badge.key, particles.badges[other as usize].key];
-                    log.add(Contact::between(keys, (centre, surface.1[0]), normal.lane(0), impulse));
-                }
-                Obstacle::Wall(wall) if badge.reports || list.walls[wall as usize].reports => {
-                    log.add(Contact::with_wall(badge.key, centre, &list.walls[wall as usize], impulse));
-                }
-                _ => {}
+            let badges = [own, other].map(|index| particles.badges[index]);
+            let centres =
+                [own, other].map(|index| particles.position(index) - particles.motion[index].xyz() * (clock.h - now));
+            if badges.iter().any(|badge| badge.reports) {
+                let sides = (badges[0].key, Party::Particle(badges[1].key));
+                log.add(Contact::between(sides, (centres[0], surface.1[0]), normal, change.dot(normal) / total));
             }
+            badges.iter().zip(centres).for_each(|(badge, centre)| log.bend(badge.key, centre, now, clock));
         }
-        self.braced |= lightness.min(other_lightness) == 0.0;
-        let mut blocked = false;
-        if let Obstacle::Particle(other) = obstacle {
-            blocked = self.stray(particle).kept.or(self.stray(other).kept).is_some();
-            self.deflect(particles, other, change * -(other_lightness / total), blocked, now, clock);
+        self.braced |= lightness.contains(&0.0);
+        let blocked = pair.iter().any(|&particle| self.stray(particle).kept.is_some());
+        for (side, sign) in [(1, -1.0), (0, 1.0)] {
+            particles.window().twist(pair[side] as usize, change.cross(normal) * shares[side]);
+            self.deflect(particles, pair[side], change * (sign * shares[side]), blocked, now, clock);
         }
-        self.deflect(particles, particle, change * (lightness / total), blocked, now, clock);
     }
 
     /// Changes a particle's velocity from the time `now` on. It halts there if it is `blocked` by one that has.
@@ -262,6 +296,7 @@ impl Sweep {
         }
         let before = particles.motion[index].xyz();
         stray.kept = (blocked || stray.impacts >= MOST_IMPACTS).then_some(before + change);
+        stray.halted_at = now;
         let after = if stray.kept.is_some() { Vec3::ZERO } else { before + change };
         particles.motion[index].set_xyz(after);
         particles.offset[index].add_xyz((after - before) * (clock.h - now));

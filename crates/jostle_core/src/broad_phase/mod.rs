@@ -10,13 +10,15 @@ mod rebuild;
 mod search;
 mod sort;
 
+pub(crate) use rebuild::Obstacles;
 pub(crate) use search::collide;
 
 use crate::arrays::Arrays;
 use crate::buffer::Scratch;
 use crate::clock::Clock;
+use crate::colliders::Colliders;
 use crate::index::{Columns, Levels, Spheres};
-use crate::report::Contact;
+use crate::report::Log;
 use crate::simd::*;
 use crate::tiles::{Tile, Tiling};
 use crate::walls::Wall;
@@ -108,8 +110,12 @@ impl PairList {
     }
 
     /// See [`Tile::log_watches`].
-    pub fn log_watches(&mut self, particles: &Arrays, end: bool, log: &mut Vec<Contact>) {
-        self.tiles.iter_mut().for_each(|tile| tile.log_watches(particles, &self.walls, end, log));
+    pub fn log_watches(&mut self, particles: &mut Arrays, colliders: &Colliders, end: bool, log: &mut Log) {
+        if log.is_open() {
+            self.tiles.iter_mut().for_each(|tile| tile.log_watches(particles, &self.walls, end, log.contacts()));
+            let report = |_, tile: &mut Tile, window| tile.sites.report(end, &window, colliders, log);
+            self.tiling.each(Workers::default(), &mut self.tiles, particles.window(), report);
+        }
     }
 
     /// Counts a substep in which the sweep followed `strays` particles.

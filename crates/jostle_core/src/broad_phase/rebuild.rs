@@ -2,15 +2,16 @@
 
 use super::plan::Plan;
 use super::sort::Sorter;
-use super::{PairList, search};
+use super::{LEASH, PairList, search};
 use crate::Filter;
 use crate::arrays::{Arrays, Window, lanes_where};
 use crate::buffer::Snug;
 use crate::clock::Clock;
+use crate::colliders::Colliders;
 use crate::index::Sphere;
 use crate::narrow_phase::{self, Ledger};
 use crate::simd::*;
-use crate::sleep::{Bonds, Sleep};
+use crate::sleep::Sleep;
 use crate::tiles::Tile;
 use crate::walls::{self, Wall, WallLedger};
 use crate::workers::Workers;
@@ -24,15 +25,34 @@ pub(super) struct ListScratch {
     oversized_pairs: Vec<[u32; 2]>,
 }
 
+/// What a new list needs besides the crowd.
+#[derive(Clone, Copy)]
+pub(crate) struct Obstacles<'a> {
+    pub walls: &'a [Wall],
+    pub colliders: &'a Colliders,
+    pub sleep: &'a Sleep,
+    /// Whether any particle resists rolling.
+    pub resists: bool,
+}
+
 impl PairList {
     /// Sorts the particles and lists their contacts, each with the impulse that it had or slept with.
-    pub fn rebuild(&mut self, workers: Workers, particles: &mut Arrays, walls: &[Wall], sleep: &Sleep, clock: Clock) {
+    pub fn rebuild(
+        &mut self,
+        workers: Workers,
+        particles: &mut Arrays,
+        Obstacles { walls, colliders, sleep, resists }: Obstacles,
+        clock: Clock,
+    ) {
         let effort = self.effort() as f32 / self.course.len().max(1) as f32;
         let Self { index, tiles, course, scratch, .. } = self;
         let ListScratch { sorter, ledger, wall_ledger, oversized_pairs } = &mut **scratch;
 
         let scale = if self.h > 0.0 { clock.h / self.h } else { 0.0 };
         ledger.record(workers, self.tiling, tiles, particles.len(), scale);
+        if resists {
+            ledger.record_rolling(workers, tiles, scale);
+        }
         wall_ledger.record(self.tiling, tiles, &self.walls, particles.len(), scale);
         walls.clone_into(&mut self.walls);
 
@@ -49,16 +69,23 @@ impl PairList {
         let (plan, data) = (&index.plan, ((particles.window(), &mut course[..]), index.spheres.arrays_mut()));
         tiling.each(workers, tiles, data, |k, tile, ((mut window, course), spheres)| {
             let base = tiling.start(k);
-            let inherit = |at: u32, wall: &Wall| {
+            let holds = |at: u32, wall: Option<u32>| {
                 let source = sources[base + at as usize];
-                let slept_with = || Some(sleep.bonds_of(source)?.get(Bonds::name_of(wall))? * clock.h);
-                wall_ledger.impulse(source, wall).or_else(slept_with).unwrap_or_default()
+                let slept_with = sleep.bonds_of(source).into_iter().flat_map(move |bonds| bonds.holds(wall, clock.h));
+                wall_ledger.holds(source, wall).chain(slept_with)
             };
+            let inherit = |at: u32, wall: &Wall| holds(at, Some(wall.id)).next().unwrap_or_default().1;
             tile.watches.clear();
             kernel!(workers.simd, simd => {
                 lay_spheres(simd, plan, (tile, base), window.reborrow(), course, spheres);
-                walls::list(simd, (tile, walls), (window, course), (plan.span, clock), inherit);
+                walls::list(simd, (tile, walls), (window.reborrow(), course), (plan.span, clock), inherit);
+                tile.sites.clear();
+                if colliders.any_solid() {
+                    let spheres = leashes(simd, course, window.offset, plan.span, &mut tile.scratch.spheres);
+                    tile.sites.list(simd, &window, spheres, colliders, (plan.span, clock));
+                }
             });
+            tile.sites.inherit(&mut window, |at| holds(at, None));
         });
 
         index.oversized.refill(tiles.iter().flat_map(|tile| tile.scratch.oversized.iter().copied()));
@@ -90,6 +117,11 @@ impl PairList {
                     impulse if woken && impulse == Vec3::ZERO => slept_with(b, a).or_else(|| Some(-slept_with(a, b)?)).unwrap_or(impulse),
                     impulse => impulse,
                 },
+            ));
+            kernel!(workers.simd, simd => tile.batches.turn(
+                !particles.spin.is_empty(),
+                pairs,
+                resists.then_some(#[inline(always)] |a: u32, b: u32| ledger.rolling(simd, sources[a as usize], sources[b as usize])),
             ));
         });
         tiling.each_group(workers, tiles, particles.window(), |batches, window, _, _| {
@@ -123,6 +155,14 @@ fn lay_spheres<S: Simd>(
         store(particles.anchor, first, anchor, paths.radius);
         store(course, first, velocity, paths.size);
         store(particles.motion, first, load(simd, particles.unaided, first).0, lightness);
+        if !particles.spin.is_empty() {
+            store(
+                particles.spin,
+                first,
+                load(simd, particles.spin_unaided, first).0,
+                load(simd, particles.spin, first).1,
+            );
+        }
         let pull = load(simd, particles.drive, first).0.length();
         store(particles.surface, first, Wide3 { z: pull, ..surface }, radius);
         scratch.choosy |= lightness.simd_eq(0.0).any_true();
@@ -144,4 +184,16 @@ fn lay_spheres<S: Simd>(
             }
         }
     }
+}
+
+/// From each particle's anchor, the sphere that it stays in for `span` seconds unless it is a stray.
+#[inline(always)]
+fn leashes<'a, S: Simd>(simd: S, course: &[Row], offsets: &[Row], span: f32, spheres: &'a mut Vec<Row>) -> &'a [Row] {
+    spheres.fit(course.len());
+    for first in (0..course.len()).step_by(LANES) {
+        let ((velocity, size), radius) = (load(simd, course, first), load(simd, offsets, first).1);
+        let half = velocity * (0.5 * span);
+        store(spheres, first, half, radius + half.length() + size * LEASH);
+    }
+    spheres
 }

@@ -26,6 +26,10 @@ const SWEPT_TRAVEL: f32 = 0.3;
 /// gas, some of whose impacts are listed late.
 const DEEPEST_BOUNCE: f32 = 0.3;
 
+/// After this many impacts in one substep, a particle forfeits the rest of its travel and keeps its velocity.
+/// It bounds the work; lower makes a bullet stall sooner in a crowd.
+pub(crate) const MOST_IMPACTS: u32 = 8;
+
 /// The slowest approach that bounces: what the pull gives in two substeps, and over [`LOWEST_BOUNCE`].
 /// It is zero without gravity, so a gas keeps its energy.
 #[inline(always)]
@@ -85,13 +89,14 @@ pub(crate) fn time_of_touch<S: Simd>(apart: Wide3<S>, velocity: Wide3<S>, reach:
     (closest.simd_gt(0.0) & depth.simd_gt(0.0)).select(time, splat(reach.simd, f32::INFINITY))
 }
 
-/// The change of relative velocity in an impact at `time` into the substep. `pull` is the relative acceleration.
+/// The change of relative velocity in an impact at `time` into the substep. `pull` is the relative acceleration,
+/// and `sliding` is as in [`Touch`].
 ///
 /// The caller moves the pair by `−change·time`, so that it ends the substep where the true path would.
 #[inline(always)]
 pub(crate) fn rebound<S: Simd>(
     normal: Wide3<S>,
-    velocity: Wide3<S>,
+    (velocity, sliding): (Wide3<S>, Wide3<S>),
     pull: Wide3<S>,
     time: Wide<S>,
     blend: &Blend<S>,
@@ -105,5 +110,5 @@ pub(crate) fn rebound<S: Simd>(
     let bounce = positive(blend.restitution * (approach + gained) + gained);
     let bounces = blend.restitution.simd_gt(0.0) & approach.simd_gt(bounce_speed(blend, clock));
     let push = approach + only(bounces, bounce);
-    normal * push + (normal * parting - velocity).clamp_length(blend.friction * push)
+    normal * push + (normal * sliding.dot(normal) - sliding).clamp_length(blend.friction * push)
 }

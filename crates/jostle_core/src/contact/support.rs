@@ -101,7 +101,7 @@ pub(crate) fn load_for<S: Simd>(touch: &Touch<S>, target: Wide<S>) -> Wide<S> {
 /// The tangential impulse that would stop all sliding.
 #[inline(always)]
 pub(crate) fn sticking<S: Simd>(touch: &Touch<S>) -> Wide3<S> {
-    touch.held - touch.velocity + touch.normal * (touch.parting - touch.load)
+    touch.held - touch.sliding + touch.normal * (touch.sliding.dot(touch.normal) - touch.load)
 }
 
 /// The whole impulse: `load` along the normal, and as much of `sticking` as friction allows. Clamping that as a
@@ -109,12 +109,6 @@ pub(crate) fn sticking<S: Simd>(touch: &Touch<S>) -> Wide3<S> {
 #[inline(always)]
 pub(crate) fn impulse<S: Simd>(normal: Wide3<S>, load: Wide<S>, sticking: Wide3<S>, friction: Wide<S>) -> Wide3<S> {
     normal * load + sticking.clamp_length(friction * load)
-}
-
-/// The whole impulse of a wall, which lets the gap close and no more.
-#[inline(always)]
-pub(crate) fn hard_impulse<S: Simd>(touch: &Touch<S>, friction: Wide<S>, clock: Clock) -> Wide3<S> {
-    impulse(touch.normal, load_for(touch, positive(touch.gap) * -clock.rate), sticking(touch), friction)
 }
 
 /// The overlap that neither [`SLOP`] nor the load explains, which is positive where there is some.

@@ -1,7 +1,8 @@
 //! Packs a tile's pairs into batches whose lanes share no movable particle.
 
+use super::Turning;
 use crate::buffer::Snug;
-use crate::simd::{Indices, LANES, Row, Simd};
+use crate::simd::{Indices, LANES, Row, Simd, Vectors};
 use crate::tiles::{Group, Tiling};
 use glam::Vec3;
 
@@ -14,9 +15,9 @@ pub(crate) struct PairBatch {
     pub a: [u32; LANES],
     pub b: [u32; LANES],
     /// `b`'s anchor less `a`'s.
-    pub anchors_apart: [[f32; LANES]; 3],
+    pub anchors_apart: Vectors,
     /// What the contact added to `b`'s velocity less `a`'s in the last substep.
-    pub impulse: [[f32; LANES]; 3],
+    pub impulse: Vectors,
     /// The smaller radius.
     pub size: [f32; LANES],
     pub friction: [f32; LANES],
@@ -34,12 +35,7 @@ impl PairBatch {
     #[inline(always)]
     fn set(&mut self, lane: usize, a: u32, b: u32, impulse: Vec3) {
         (self.a[lane], self.b[lane]) = (a, b);
-        [self.impulse[0][lane], self.impulse[1][lane], self.impulse[2][lane]] = impulse.to_array();
-    }
-
-    #[inline(always)]
-    fn impulse_in(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.impulse[0][lane], self.impulse[1][lane], self.impulse[2][lane])
+        self.impulse.set(lane, impulse);
     }
 }
 
@@ -50,6 +46,8 @@ const GROUPS: [Group; 3] = [Group::Inner, Group::Seam, Group::Far];
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Batches {
     batches: Vec<PairBatch>,
+    /// One for each batch, or none if nothing spins.
+    turnings: Vec<Turning>,
     /// The first batch of each group, and then the end.
     groups: [usize; GROUPS.len() + 1],
     /// For each group, the number of batches of each of its colours.
@@ -61,14 +59,18 @@ pub(crate) struct Batches {
 /// The batches of one group.
 pub(crate) struct GroupBatches<'a> {
     batches: &'a mut [PairBatch],
+    turnings: &'a mut [Turning],
     colours: &'a [u32],
 }
 
 impl<'a> GroupBatches<'a> {
     /// The batches of each colour, no two of which share a movable particle.
     #[inline(always)]
-    pub fn colours(mut self) -> impl Iterator<Item = &'a mut [PairBatch]> {
-        self.colours.iter().map_while(move |&count| self.batches.split_off_mut(..count as usize))
+    pub fn colours(mut self) -> impl Iterator<Item = (&'a mut [PairBatch], &'a mut [Turning])> {
+        self.colours.iter().map_while(move |&count| {
+            let turnings = self.turnings.split_off_mut(..count as usize).unwrap_or_default();
+            Some((self.batches.split_off_mut(..count as usize)?, turnings))
+        })
     }
 }
 
@@ -96,8 +98,9 @@ impl Batches {
     }
 
     pub fn group_mut(&mut self, group: Group) -> GroupBatches<'_> {
-        let batches = &mut self.batches[self.groups[group as usize]..self.groups[group as usize + 1]];
-        GroupBatches { batches, colours: &self.colours[group as usize] }
+        let range = self.groups[group as usize]..self.groups[group as usize + 1];
+        let turnings = self.turnings.get_mut(range.clone()).unwrap_or_default();
+        GroupBatches { batches: &mut self.batches[range], turnings, colours: &self.colours[group as usize] }
     }
 
     /// Each pair's impulse, in the order in which the pairs were listed.
@@ -105,11 +108,37 @@ impl Batches {
         (0..self.slots.len()).map(|nth| self.impulse(nth))
     }
 
+    /// Each pair's torque against rolling, in the same order.
+    pub fn rollings(&self) -> impl Iterator<Item = Vec3> {
+        let rolling = |slot: usize| Some(self.turnings.get(slot / LANES)?.rolling.get(slot % LANES));
+        self.slots.iter().map(move |&slot| rolling(slot as usize).unwrap_or_default())
+    }
+
+    /// Gives freshly packed batches their turnings if anything `spins`, each starting from any `inherited` torque.
+    #[inline(always)]
+    pub fn turn(
+        &mut self,
+        spins: bool,
+        (owners, partners): (&[u32], &[u32]),
+        inherited: Option<impl Fn(u32, u32) -> Vec3>,
+    ) {
+        self.turnings.fit(if spins { self.batches.len() } else { 0 });
+        let Some(inherited) = inherited.filter(|_| spins) else {
+            return self.turnings.iter_mut().for_each(|turning| turning.rolling = Vectors::ZERO);
+        };
+        for ((&slot, &a), &b) in self.slots.iter().zip(owners).zip(partners) {
+            let (rolling, lane, torque) =
+                (&mut self.turnings[slot as usize / LANES].rolling, slot as usize % LANES, inherited(a, b));
+            // A batch's first lane is filled first, and spare ones repeat it.
+            (lane..if lane == 0 { LANES } else { lane + 1 }).for_each(|lane| rolling.set(lane, torque));
+        }
+    }
+
     /// The impulse of the `nth` pair that was listed.
     #[inline]
     pub fn impulse(&self, nth: usize) -> Vec3 {
         let slot = self.slots[nth] as usize;
-        self.batches[slot / LANES].impulse_in(slot % LANES)
+        self.batches[slot / LANES].impulse.get(slot % LANES)
     }
 
     /// Replaces the batches with the pairs `owners[k]`, `partners[k]` of a tile, each starting from its `inherited`
@@ -149,7 +178,7 @@ impl Batches {
 
         for &end in colours.classes.as_flattened().iter().filter(|&&end| !(end as usize).is_multiple_of(LANES)) {
             let batch = &mut self.batches[end as usize / LANES];
-            let (a, b, impulse) = (batch.a[0], batch.b[0], batch.impulse_in(0));
+            let (a, b, impulse) = (batch.a[0], batch.b[0], batch.impulse.get(0));
             (end as usize % LANES..LANES).for_each(|lane| batch.set(lane, a, b, impulse));
         }
     }

@@ -1,18 +1,18 @@
 //! The slower path, for a batch that holds an impact or an excess overlap.
 
-use super::PairBatch;
+use super::{PairBatch, Turning};
 use crate::arrays::Window;
 use crate::broad_phase::{LEASH, Outlook};
 use crate::clock::Clock;
-use crate::contact::{Blend, Touch, impact, support};
-use crate::report::Contact;
+use crate::contact::{Blend, Touch, impact, spin, support};
+use crate::report::{Contact, Party};
 use crate::simd::*;
 use crate::tiles::Findings;
 
 /// Solves a batch whose lasting contacts come to `impulse`.
 #[inline(always)]
 pub(super) fn solve<S: Simd>(
-    batch: &mut PairBatch,
+    (batch, turning): (&mut PairBatch, Option<&Turning>),
     touch: &Touch<S>,
     mut impulse: Wide3<S>,
     particles: &mut Window,
@@ -57,7 +57,17 @@ pub(super) fn solve<S: Simd>(
         let time = only(hit, time);
         let normal = (apart + touch.velocity * time).direction_and_length().0;
         let pull = a.gather_relative(b, particles.drive).0;
-        let bounce = impact::rebound(normal, touch.velocity, pull, time, &blend, clock).only(hit);
+        let grip = turning.map(
+            #[inline(always)]
+            |turning| turning.grip(simd, batch, particles),
+        );
+        let motion = (touch.velocity, spin::sliding(grip, touch.velocity, normal));
+        let bounce = impact::rebound(normal, motion, pull, time, &blend, clock).only(hit);
+        if let Some(turning) = turning {
+            for rims in [&mut *particles.spin, &mut *particles.spin_unaided] {
+                turning.twist((a, b), rims, bounce.cross(normal), Wide3::zero(simd));
+            }
+        }
 
         impulse = Wide3::select(struck, touch.held, impulse);
         change = Wide3::select(struck, bounce, change);
@@ -73,7 +83,7 @@ pub(super) fn solve<S: Simd>(
                 if badges.iter().any(|badge| badge.reports) {
                     let sphere = (centre.lane(lane), surface_b.1[lane]);
                     findings.log.add(Contact::between(
-                        badges.map(|badge| badge.key),
+                        (badges[0].key, Party::Particle(badges[1].key)),
                         sphere,
                         normal.lane(lane),
                         impulse[lane],
@@ -89,7 +99,7 @@ pub(super) fn solve<S: Simd>(
     a.add(particles.offset, shift * -share_a);
     b.add(particles.offset, shift * share_b);
     a.exchange(b, particles.motion, change * mass);
-    batch.impulse = impulse.to_arrays();
+    batch.impulse = impulse.stored();
 }
 
 /// How far a point that is `astray` of a centre can go in a `direction`, and be within `limit` of it or no further

@@ -15,6 +15,8 @@ pub(crate) struct Ledger {
     partners: Vec<u32>,
     /// With a zero at the end, for pairs that were not listed.
     impulses: Vec<Vec3>,
+    /// Likewise the torques against rolling.
+    rollings: Vec<Vec3>,
     /// Where each tile's pairs start, and then the end.
     firsts: Vec<usize>,
 }
@@ -49,9 +51,35 @@ impl Ledger {
         );
     }
 
+    /// Copies out their torques against rolling too.
+    pub fn record_rolling(&mut self, workers: Workers, tiles: &mut [Tile], scale: f32) {
+        let firsts = &self.firsts;
+        self.rollings.fit(self.impulses.len());
+        self.rollings[firsts[tiles.len()]] = Vec3::ZERO;
+        workers.each(
+            tiles,
+            |index| firsts[index],
+            &mut self.rollings[..],
+            |_, tile, rollings| {
+                rollings.iter_mut().zip(tile.batches.rollings()).for_each(|(kept, torque)| *kept = torque * scale);
+            },
+        );
+    }
+
     /// The impulse from `a` to `b`, or zero if they were no pair.
     #[inline(always)]
     pub fn impulse<S: Simd>(&self, simd: S, a: u32, b: u32) -> Vec3 {
+        self.look_up(simd, &self.impulses, a, b)
+    }
+
+    /// Likewise the torque against rolling, if those have been recorded.
+    #[inline(always)]
+    pub fn rolling<S: Simd>(&self, simd: S, a: u32, b: u32) -> Vec3 {
+        self.look_up(simd, &self.rollings, a, b)
+    }
+
+    #[inline(always)]
+    fn look_up<S: Simd>(&self, simd: S, values: &[Vec3], a: u32, b: u32) -> Vec3 {
         let (low, high) = (a.min(b) as usize, a.max(b));
         let (mut first, end) = (self.starts[low] as usize, self.starts[low + 1] as usize);
         let at = loop {
@@ -59,9 +87,9 @@ impl Ledger {
             let at = first + block.simd_eq(high).to_bitmask().trailing_zeros() as usize;
             first += LANES;
             if (first >= end) | (at < first) {
-                break std::hint::select_unpredictable(at < end.min(first), at, self.impulses.len() - 1);
+                break std::hint::select_unpredictable(at < end.min(first), at, values.len() - 1);
             }
         };
-        self.impulses[at] * std::hint::select_unpredictable(a < b, 1.0, -1.0)
+        values[at] * std::hint::select_unpredictable(a < b, 1.0, -1.0)
     }
 }

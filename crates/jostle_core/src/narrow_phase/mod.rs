@@ -4,10 +4,13 @@ mod batches;
 mod events;
 mod ledger;
 mod prepare;
+mod turning;
 
 pub(crate) use batches::{Batches, Colours, GroupBatches, PairBatch};
 pub(crate) use ledger::Ledger;
 pub(crate) use prepare::prepare;
+
+use turning::Turning;
 
 use crate::arrays::Window;
 use crate::broad_phase::Outlook;
@@ -49,11 +52,14 @@ pub(crate) fn solve<S: Simd>(
     let temper = support::Temper::new(outlook.typical_pull, outlook.steered, clock);
     let nothing = Wide3 { x: zero, y: zero, z: zero };
     let mut carried = [Carried { normal: nothing, gap: zero, mass: zero, load: zero, sticking: nothing }; STRIP];
-    for strip in batches.colours().flat_map(|colour| colour.chunks_mut(STRIP)) {
+    let strips = batches.colours().flat_map(|(batches, turnings)| {
+        batches.chunks_mut(STRIP).zip(turnings.chunks_mut(STRIP).chain(std::iter::repeat_with(Default::default)))
+    });
+    for (strip, turnings) in strips {
         for (batch, carried) in strip.iter().zip(&mut carried) {
             let (a, b) = batch.ends(simd, len);
             let (offset, reach) = a.gather_relative(b, particles.offset);
-            let (normal, distance) = (Wide3::from_arrays(simd, &batch.anchors_apart) + offset).direction_and_length();
+            let (normal, distance) = (batch.anchors_apart.load(simd) + offset).direction_and_length();
             (carried.normal, carried.gap) = (normal, distance - reach);
         }
 
@@ -62,7 +68,10 @@ pub(crate) fn solve<S: Simd>(
             let (touch, lightness) = touch(batch, carried, &particles);
             carried.mass = 1.0 / lightness;
             carried.load = support::load_for(&touch, support::soft_target(&touch, temper, clock));
-            carried.sticking = support::sticking(&touch);
+            carried.sticking = match turnings.get(index) {
+                Some(turning) => support::sticking(&touch.with(Some(turning.grip(simd, batch, &particles)))),
+                None => support::sticking(&touch),
+            };
             let struck = impact::is_struck(&touch, wide(simd, &batch.threshold), clock);
             eventful |= u32::from((struck | support::excess_overlap(&touch, clock).simd_gt(0.0)).any_true()) << index;
             pushing |= u32::from((carried.load + touch.load.abs()).simd_gt(0.0).any_true()) << index;
@@ -72,15 +81,20 @@ pub(crate) fn solve<S: Simd>(
             let (batch, carried) = (&mut strip[index], &carried[index]);
             let touch = touch(batch, carried, &particles).0;
             let impulse = support::impulse(carried.normal, carried.load, carried.sticking, wide(simd, &batch.friction));
-            events::solve(batch, &touch, impulse, &mut particles, outlook, &mut findings, clock);
+            events::solve((batch, turnings.get(index)), &touch, impulse, &mut particles, outlook, &mut findings, clock);
         }
         for index in set_bits((pushing & !eventful).into()) {
             let (batch, carried) = (&mut strip[index], &carried[index]);
             let impulse = support::impulse(carried.normal, carried.load, carried.sticking, wide(simd, &batch.friction));
-            let change = impulse - Wide3::from_arrays(simd, &batch.impulse);
-            batch.impulse = impulse.to_arrays();
+            let change = impulse - batch.impulse.load(simd);
+            batch.impulse = impulse.stored();
             let (a, b) = batch.ends(simd, len);
             a.exchange(b, particles.motion, change * carried.mass);
+        }
+        if !turnings.is_empty() {
+            for index in set_bits((pushing | eventful).into()) {
+                turnings[index].follow(&strip[index], carried[index].normal, particles.spin);
+            }
         }
     }
 }
@@ -91,6 +105,6 @@ fn touch<S: Simd>(batch: &PairBatch, carried: &Carried<S>, particles: &Window) -
     let simd = carried.gap.simd;
     let (a, b) = batch.ends(simd, particles.len());
     let (velocity, lightness) = a.gather_relative(b, particles.motion);
-    let held = Wide3::from_arrays(simd, &batch.impulse);
+    let held = batch.impulse.load(simd);
     (Touch::new(carried.normal, carried.gap, velocity, wide(simd, &batch.size), held), lightness)
 }

@@ -1,6 +1,6 @@
 //! Works out what stays the same for a pair until pairs are next listed.
 
-use super::GroupBatches;
+use super::{GroupBatches, PairBatch};
 use crate::arrays::Window;
 use crate::clock::Clock;
 use crate::contact::{Blend, impact};
@@ -12,12 +12,22 @@ const COINCIDENT: f32 = 1e-3;
 
 /// Fills in freshly packed batches, and applies the impulses that they inherited as a warm start.
 #[inline(always)]
-pub(crate) fn prepare<S: Simd>(simd: S, batches: GroupBatches, particles: Window, clock: Clock) {
-    for batch in batches.colours().flatten() {
+pub(crate) fn prepare<S: Simd>(simd: S, batches: GroupBatches, mut particles: Window, clock: Clock) {
+    for (batches, turnings) in batches.colours() {
+        prepare_colour(simd, batches, &mut particles, clock);
+        for (batch, turning) in batches.iter().zip(turnings) {
+            turning.prepare(simd, batch, &mut particles);
+        }
+    }
+}
+
+#[inline(always)]
+fn prepare_colour<S: Simd>(simd: S, batches: &mut [PairBatch], particles: &mut Window, clock: Clock) {
+    for batch in batches {
         let (a, b) = batch.ends(simd, particles.len());
         let (surface_a, surface_b) = (a.gather(particles.surface), b.gather(particles.surface));
         let apart = a.gather_relative(b, particles.anchor).0;
-        let held = Wide3::from_arrays(simd, &batch.impulse);
+        let held = batch.impulse.load(simd);
         if held.max_magnitude().simd_gt(0.0).any_true() {
             let mass = 1.0 / a.gather_relative(b, particles.motion).1;
             a.exchange(b, particles.motion, held * mass);
@@ -26,11 +36,11 @@ pub(crate) fn prepare<S: Simd>(simd: S, batches: GroupBatches, particles: Window
         let blend = Blend::of(surface_a, surface_b);
         (batch.size, batch.friction) = (blend.size.to_array(), blend.friction.to_array());
         batch.threshold = impact::threshold(&blend, surface_a.1 + surface_b.1, clock).to_array();
-        batch.anchors_apart = apart.to_arrays();
+        batch.anchors_apart = apart.stored();
         let least = blend.size * COINCIDENT;
         for lane in lanes_of(apart.length_squared().simd_lt(least * least), LANES) {
             let nudge = arbitrary_direction(batch.a[lane], batch.b[lane], clock.step.planar) * (2.0 * least[lane]);
-            (0..3).for_each(|axis| batch.anchors_apart[axis][lane] += nudge[axis]);
+            batch.anchors_apart.set(lane, apart.lane(lane) + nudge);
         }
     }
 }

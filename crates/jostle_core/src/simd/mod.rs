@@ -9,7 +9,7 @@ mod vector;
 
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use rows::{Indices, Row, load, store};
-pub(crate) use vector::Wide3;
+pub(crate) use vector::{Vectors, Wide3};
 
 /// The width of a batch. It sets the order in which contacts are solved, so it is the same on every processor.
 pub(crate) const LANES: usize = 8;
@@ -31,6 +31,18 @@ macro_rules! kernel {
     };
 }
 pub(crate) use kernel;
+
+/// Runs `$body` with the target features of `$simd`, in a function that is kept out of line so that a large routine
+/// is compiled once for each level, however many kernels call it.
+macro_rules! routine {
+    ($simd:expr => $body:expr) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(crate) use routine;
 
 /// `value` in every lane.
 #[inline(always)]

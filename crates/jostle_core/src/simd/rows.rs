@@ -134,6 +134,14 @@ impl<'a, S: Simd> Indices<'a, S> {
         (Wide3 { x, y, z }, w)
     }
 
+    /// The sums of the vectors in these rows and those of `other`.
+    #[inline(always)]
+    pub fn gather_sum(self, other: Self, rows: &[Row]) -> Wide3<S> {
+        let (a, b) = (self.read_pairs(rows), other.read_pairs(rows));
+        let [x, y, z, _] = transpose([a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]]);
+        Wide3 { x, y, z }
+    }
+
     /// Adds `impulse` times each row's own `w` to the rows of `to`, and takes it likewise from these.
     #[inline(always)]
     pub fn exchange(self, to: Self, rows: &mut [Row], impulse: Wide3<S>) {

@@ -1,8 +1,32 @@
 //! Eight vectors at once.
 
 use super::*;
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 use std::ops::{Add, Mul, Sub};
+
+/// A vector for each lane, in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Vectors([[f32; LANES]; 3]);
+
+impl Vectors {
+    pub const ZERO: Self = Self([[0.0; LANES]; 3]);
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Wide3<S> {
+        Wide3 { x: wide(simd, &self.0[0]), y: wide(simd, &self.0[1]), z: wide(simd, &self.0[2]) }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, vector: Vec3) {
+        [self.0[0][lane], self.0[1][lane], self.0[2][lane]] = vector.to_array();
+    }
+}
 
 /// A vector for each lane.
 #[derive(Clone, Copy)]
@@ -19,13 +43,22 @@ impl<S: Simd> Wide3<S> {
     }
 
     #[inline(always)]
-    pub fn from_arrays(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> Self {
-        Self { x: wide(simd, x), y: wide(simd, y), z: wide(simd, z) }
+    pub fn zero(simd: S) -> Self {
+        Self::splat(simd, Vec3::ZERO)
     }
 
     #[inline(always)]
-    pub fn to_arrays(self) -> [[f32; LANES]; 3] {
-        [self.x.to_array(), self.y.to_array(), self.z.to_array()]
+    pub fn stored(self) -> Vectors {
+        Vectors([self.x.to_array(), self.y.to_array(), self.z.to_array()])
+    }
+
+    /// `matrix` times each vector.
+    #[inline(always)]
+    pub fn times(self, matrix: Mat3) -> Self {
+        let simd = self.x.simd;
+        Self::splat(simd, matrix.x_axis) * self.x
+            + Self::splat(simd, matrix.y_axis) * self.y
+            + Self::splat(simd, matrix.z_axis) * self.z
     }
 
     #[inline(always)]

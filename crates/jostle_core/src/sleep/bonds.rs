@@ -1,8 +1,11 @@
 //! The impulses that a sleeper keeps, so that a pile wakes in the balance that it fell asleep in.
 
-use crate::walls::Wall;
+use crate::contact::face::Held;
 use arrayvec::ArrayVec;
 use glam::Vec3;
+
+/// The name of every collider: above the ids of particles, and below the names of walls.
+const COLLIDER: u32 = 1 << 31;
 
 /// A sleeper's loaded contacts. A boulder has more than fit, but the particles around it keep those too.
 #[derive(Clone, Default)]
@@ -12,15 +15,22 @@ pub(crate) struct Bonds(ArrayVec<Bond, 10>);
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Bond {
-    /// A particle's id, or the complement of a wall's.
+    /// A particle's id, the complement of a wall's, or [`COLLIDER`].
     other: u32,
     /// The impulse on the sleeper over the length of the substep, which may differ when it wakes.
     rate: Vec3,
 }
 
 impl Bonds {
-    pub fn name_of(wall: &Wall) -> u32 {
-        !wall.id
+    /// Adds what a wall with this id holds, or a collider.
+    pub fn hold(&mut self, wall: Option<u32>, rate: Vec3) {
+        _ = self.0.try_push(Bond { other: wall.map_or(COLLIDER, |id| !id), rate });
+    }
+
+    /// What those held for a substep of length `h`, each with its direction in place of the normal.
+    pub fn holds(&self, wall: Option<u32>, h: f32) -> impl Iterator<Item = (Vec3, Held)> {
+        let bonds = self.0.iter().filter(move |bond| bond.other == wall.map_or(COLLIDER, |id| !id));
+        bonds.map(move |bond| (bond.rate.normalize_or_zero(), Held { impulse: bond.rate * h, rolling: Vec3::ZERO }))
     }
 
     pub fn set(&mut self, other: u32, rate: Vec3) {

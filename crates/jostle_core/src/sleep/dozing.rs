@@ -7,7 +7,6 @@ use crate::index::Sphere;
 use crate::simd::*;
 use crate::store::{Set, Store};
 use crate::workers::Workers;
-use glam::Vec3;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A particle is quiet below this share of `√(pull·radius)`: half a millimetre a second for the default one.
@@ -55,7 +54,7 @@ impl Sleep {
     fn put_to_sleep(&mut self, store: &mut Store, index: usize) {
         let slot = store.allot(Set::Sleepers);
         let [crowd, sleepers] = store.two_mut([Set::Crowd, Set::Sleepers]);
-        crowd.motion[index].set_xyz(Vec3::ZERO);
+        crowd.halt(index);
         crowd.unaided[index].set_w(0.0);
         sleepers.copy(slot, crowd, index);
         crowd.badges[index].stand_in = true;
@@ -69,26 +68,19 @@ impl Sleep {
     /// Gives the sleepers the impulses of the listed contacts that they are in.
     fn keep_bonds(&mut self, store: &Store, list: &PairList, h: f32) {
         let badges = &store[Set::Crowd].badges;
-        let mut keep = |index: usize, other: u32, impulse: Vec3| {
-            if badges[index].stand_in
-                && let Some((_, slot)) = store.find(badges[index].key)
-            {
-                self.bonds[slot].set(other, impulse / h);
-            }
-        };
+        let slot_of = |index: usize| Some(store.find(Some(badges[index]).filter(|it| it.stand_in)?.key)?.1);
         for (k, tile) in list.tiles.iter().enumerate() {
-            let range = list.tiling.range(k);
-            let pairs = range
-                .clone()
-                .enumerate()
-                .flat_map(|(nth, a)| tile.partners_of(nth).iter().map(move |&b| (a, b as usize)));
-            for ((a, b), impulse) in pairs.zip(tile.batches.impulses()) {
-                keep(a, badges[b].id, -impulse);
-                keep(b, badges[a].id, impulse);
-            }
-            for batch in &tile.walls {
-                let wall = Bonds::name_of(&list.walls[batch.wall()]);
-                batch.contacts().for_each(|(particle, impulse)| keep(range.start + particle as usize, wall, impulse));
+            tile.for_each_hold(&list.walls, |particle, wall, _, held| {
+                let slot = slot_of(list.tiling.start(k) + particle as usize);
+                slot.into_iter().for_each(|slot| self.bonds[slot].hold(wall, held.impulse / h));
+            });
+        }
+        for (k, tile) in list.tiles.iter().enumerate() {
+            let partners = |(nth, a)| tile.partners_of(nth).iter().map(move |&b| (a, b as usize));
+            for ((a, b), impulse) in list.tiling.range(k).enumerate().flat_map(partners).zip(tile.batches.impulses()) {
+                for (own, other, impulse) in [(a, b, -impulse), (b, a, impulse)] {
+                    slot_of(own).into_iter().for_each(|slot| self.bonds[slot].set(badges[other].id, impulse / h));
+                }
             }
         }
     }
@@ -113,8 +105,11 @@ impl Sleep {
 fn watch<S: Simd>(simd: S, particles: Window, dt: f32) -> bool {
     let mut restless = false;
     for first in particles.blocks() {
-        let (speed, (surface, radius)) =
+        let (mut speed, (surface, radius)) =
             (load(simd, particles.motion, first).0.length(), load(simd, particles.surface, first));
+        if !particles.spin.is_empty() {
+            speed += load(simd, particles.spin, first).0.length();
+        }
         let (unaided, odometer) = load(simd, particles.unaided, first);
         let odometer = odometer + speed * dt;
         store(particles.unaided, first, unaided, odometer);

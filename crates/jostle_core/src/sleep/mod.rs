@@ -99,7 +99,7 @@ impl Sleep {
 
     /// Adds to `hits` the slots of the sleepers that a course touches, some perhaps twice.
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, sleepers: &Arrays, course: Course, hits: &mut Hits) {
+    pub fn search<S: Simd>(&self, simd: S, sleepers: &Arrays, course: Course, hits: &mut Hits) {
         let Course { start, travel, radius, filter } = course;
         let (before, half) = (hits.found.len(), 0.5 * travel);
         hits.begin(usize::MAX / 2, 0.0);
@@ -121,8 +121,7 @@ impl Sleep {
     /// Stops the stand-ins, before the contacts are solved.
     pub fn hold(&self, crowd: &mut Arrays) {
         for &(index, _) in &self.fringe {
-            crowd.motion[index as usize].set_xyz(Vec3::ZERO);
-            crowd.unaided[index as usize].set_xyz(Vec3::ZERO);
+            crowd.halt(index as usize);
         }
     }
 
@@ -143,6 +142,9 @@ impl Sleep {
             if blow != Vec3::ZERO {
                 (sleepers.anchor[slot], sleepers.offset[slot]) = (crowd.anchor[index], crowd.offset[index]);
                 sleepers.kick(slot, blow);
+                if let Some(spin) = crowd.spin_unaided.get(index) {
+                    sleepers.spin[slot].add_xyz(spin.xyz());
+                }
                 self.stirred.push(slot as u32);
             }
         }

@@ -149,11 +149,11 @@ impl Sleep {
         let velocity = accelerate_one(sleepers.motion[slot].xyz(), drive_of_one(sleepers, slot, fields), clock.h);
         sleepers.motion[slot].set_xyz(velocity);
         sleepers.badges[slot].quiet = 0;
-        let (radius, filter) = (sleepers.offset[slot].w(), sleepers.badges[slot].filter);
+        let (radius, badge) = (sleepers.offset[slot].w(), sleepers.badges[slot]);
 
         // Loners may have run ahead, so only one that must leaves the crowd here. Others are regrouped later.
-        let set = if radius > 0.0 { Set::Crowd } else { Set::Loners };
-        store.misplaced |= set != store.set_for(radius, filter);
+        let set = if radius > 0.0 && !badge.is_sensor() { Set::Crowd } else { Set::Loners };
+        store.misplaced |= set != store.set_for(radius, badge.filter, badge.is_sensor());
         if set == Set::Loners {
             self.forget(&mut store[Set::Crowd], slot);
         }

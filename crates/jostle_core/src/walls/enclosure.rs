@@ -1,6 +1,8 @@
 //! The faces of the bounds.
 
 use crate::arrays::Arrays;
+use crate::contact::Barrier;
+use crate::report::Party;
 use crate::simd::*;
 use crate::{Filter, Surface};
 use glam::Vec3;
@@ -34,7 +36,7 @@ impl Enclosure {
                 normal: Vec3::AXES[axis] * sign,
                 point: Vec3::splat(at),
                 room: 0.5 * (self.max[axis] - self.min[axis]),
-                surface: Vec3::new(self.surface.friction.sqrt(), self.surface.restitution, 0.0),
+                surface: self.surface,
                 filter: self.filter,
                 reports: self.reports,
                 name: self.name,
@@ -55,8 +57,7 @@ pub(crate) struct Wall {
     pub point: Vec3,
     /// Half the way to the opposite face. A particle with a larger radius is held midway.
     pub room: f32,
-    /// As in [`Arrays::surface`].
-    pub surface: Vec3,
+    pub surface: Surface,
     pub filter: Filter,
     pub reports: bool,
     name: u64,
@@ -73,9 +74,24 @@ impl Wall {
 
     /// The gap to one particle.
     pub fn gap(&self, particles: &Arrays, index: usize) -> f32 {
-        let offset = particles.offset[index];
-        (particles.anchor[index].xyz() - self.point).dot(self.normal) - offset.w().min(self.room)
-            + offset.xyz().dot(self.normal)
+        self.gap_at(particles.anchor[index].xyz(), particles.offset[index])
+    }
+
+    /// The gap to a particle with this anchor, and this offset and radius.
+    pub fn gap_at(&self, anchor: Vec3, offset: Row) -> f32 {
+        (anchor - self.point).dot(self.normal) - offset.w().min(self.room) + offset.xyz().dot(self.normal)
+    }
+
+    pub fn barrier(&self) -> Barrier {
+        let party = Party::Enclosure(self.id as usize / 6);
+        Barrier {
+            normal: self.normal,
+            velocity: Vec3::ZERO,
+            through: Some(self.point),
+            surface: self.surface,
+            party,
+            reports: self.reports,
+        }
     }
 
     /// Whether the wall keeps a particle in: their layers match, and contacts move it.

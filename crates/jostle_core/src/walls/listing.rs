@@ -5,12 +5,13 @@ use crate::arrays::Window;
 use crate::broad_phase::LEASH;
 use crate::buffer::Snug;
 use crate::clock::Clock;
+use crate::contact::face::{Held, Hold};
 use crate::contact::impact;
 use crate::simd::*;
 use crate::tiles::{Tile, Tiling};
 use glam::Vec3;
 
-/// The last list's wall impulses, by the indices that particles had before the sort.
+/// What walls and colliders held in the last list, by the indices that particles had before the sort.
 #[derive(Default)]
 pub(crate) struct WallLedger {
     /// For each particle, its first entry, or an index past the end.
@@ -19,39 +20,50 @@ pub(crate) struct WallLedger {
 }
 
 struct Entry {
-    wall: u32,
+    /// The id of the wall, or none for a collider.
+    wall: Option<u32>,
     next: u32,
-    impulse: Vec3,
+    normal: Vec3,
+    held: Held,
 }
 
 impl WallLedger {
-    /// Copies out the tiles' impulses against `walls`, times `scale`. There are now `len` particles.
+    /// Copies out what the tiles hold against `walls` and colliders, times `scale`. There are now `len` particles.
     pub fn record(&mut self, tiling: Tiling, tiles: &[Tile], walls: &[Wall], len: usize, scale: f32) {
         self.heads.fit(len);
         self.heads.fill(u32::MAX);
         self.entries.clear();
         for (index, tile) in tiles.iter().enumerate() {
-            for batch in &tile.walls {
-                for (particle, impulse) in batch.contacts() {
-                    if impulse != Vec3::ZERO {
-                        let head = &mut self.heads[tiling.start(index) + particle as usize];
-                        let next = std::mem::replace(head, self.entries.len() as u32);
-                        self.entries.push(Entry {
-                            wall: walls[batch.wall as usize].id,
-                            next,
-                            impulse: impulse * scale,
-                        });
-                    }
-                }
-            }
+            tile.for_each_hold(walls, |particle, wall, normal, Held { impulse, rolling }| {
+                let head = &mut self.heads[tiling.start(index) + particle as usize];
+                let next = std::mem::replace(head, self.entries.len() as u32);
+                let held = Held { impulse: impulse * scale, rolling: rolling * scale };
+                self.entries.push(Entry { wall, next, normal, held });
+            });
         }
     }
 
-    pub fn impulse(&self, particle: u32, wall: &Wall) -> Option<Vec3> {
+    /// The normals and holds that a particle had against a wall, or against colliders.
+    #[inline]
+    pub fn holds(&self, particle: u32, wall: Option<u32>) -> impl Iterator<Item = (Vec3, Held)> {
         let first = self.entries.get(self.heads[particle as usize] as usize);
         std::iter::successors(first, |entry| self.entries.get(entry.next as usize))
-            .find(|entry| entry.wall == wall.id)
-            .map(|entry| entry.impulse)
+            .filter(move |entry| entry.wall == wall)
+            .map(|entry| (entry.normal, entry.held))
+    }
+}
+
+impl Tile {
+    /// Calls `visit` with each particle that a face holds, the id of that if it is a wall, its normal and its hold.
+    #[inline]
+    pub fn for_each_hold(&self, walls: &[Wall], mut visit: impl FnMut(u32, Option<u32>, Vec3, Held)) {
+        for batch in &self.walls {
+            let wall = &walls[batch.wall()];
+            for (particle, held) in batch.contacts().filter(|(_, held)| *held != Held::default()) {
+                visit(particle, Some(wall.id), wall.normal, held);
+            }
+        }
+        self.sites.for_each_hold(|particle, normal, held| visit(particle, None, normal, held));
     }
 }
 
@@ -61,9 +73,9 @@ impl WallLedger {
 pub(crate) fn list<S: Simd>(
     simd: S,
     (tile, walls): (&mut Tile, &[Wall]),
-    (particles, course): (Window, &[Row]),
+    (mut particles, course): (Window, &[Row]),
     (span, clock): (f32, Clock),
-    inherit: impl Fn(u32, &Wall) -> Vec3,
+    inherit: impl Fn(u32, &Wall) -> Held,
 ) {
     tile.walls.clear();
     let near = &mut tile.scratch.near_walls;
@@ -87,14 +99,14 @@ pub(crate) fn list<S: Simd>(
         for chunk in near.chunks(LANES) {
             let indices = padded(chunk);
             let at = Indices::new(simd, &indices, particles.len());
-            let held = indices.map(|particle| inherit(particle, wall));
-            let impulse = [0, 1, 2].map(|axis| held.map(|impulse| impulse[axis]));
-            at.add(particles.motion, Wide3::from_arrays(simd, &impulse));
+            let mut hold = Hold::default();
+            (0..LANES).for_each(|lane| hold.set(lane, inherit(indices[lane], wall)));
+            (0..chunk.len()).for_each(|lane| particles.warm(indices[lane] as usize, wall.normal, hold.get(lane), 1.0));
             let blend = wall.blend(at.gather(particles.surface));
             tile.walls.push(WallBatch {
                 particles: indices,
                 clearance: wall.clearance(at.gather(particles.anchor).0, blend.size).to_array(),
-                impulse,
+                hold,
                 friction: blend.friction.to_array(),
                 threshold: impact::threshold(&blend, blend.size + blend.size, clock).to_array(),
                 wall: index as u32,

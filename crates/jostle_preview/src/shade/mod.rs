@@ -13,6 +13,9 @@ use glam::{Mat3A, Vec2, Vec3A};
 use lighting::Lighting;
 use shadow::SeenShadows;
 
+/// How much darker half of a spinning particle is.
+const SPIN_SHADE: f32 = 0.55;
+
 /// What a scene is seen in.
 pub(crate) struct Setting<'a> {
     pub lights: &'a [Light],
@@ -95,10 +98,20 @@ impl Shader<'_> {
     fn shade_sphere(&self, sphere: &Sphere, ball: &Ball, place: Vec2) -> Vec3A {
         let material = &self.scene.materials[ball.material];
         let (point, normal) = surface::on_sphere(sphere, self.view, place);
-        let (tint, bumped) = with_textures(material, normal, place, |place| {
+        let local = |point: Vec3A| {
+            let outward = self.view.from_world.matrix3.transpose() * (point - sphere.centre);
+            ball.turn.map_or(outward, |turn| turn.conjugate() * outward)
+        };
+        let (mut tint, bumped) = with_textures(material, normal, place, |place| {
             let point = surface::on_sphere(sphere, self.view, place).0;
-            (point, material.mapping.at(self.view.from_world.matrix3.transpose() * (point - sphere.centre), None))
+            (point, material.mapping.at(local(point), None))
         });
+        if ball.turn.is_some() && material.texture.is_none() {
+            // Alternate octants are darker, with edges a pixel wide.
+            let pixel = self.view.ray(place + Vec2::X).0.distance(self.view.ray(place).0).max(1e-3 * point.length());
+            let side = (local(point) / pixel).clamp(Vec3A::NEG_ONE, Vec3A::ONE).element_product();
+            tint *= 1.0 - SPIN_SHADE * (0.5 + 0.5 * side);
+        }
         self.lighting.at(point, bumped, tint * Vec3A::from(ball.color.0), material, || self.unshadowed(point, normal))
     }
 

@@ -186,3 +186,47 @@ fn an_empty_world_is_the_background_and_empty_bounds_are_a_floor() {
         assert!(areas(&image).x > 3000.0, "{bounds:?}");
     }
 }
+
+#[test]
+fn each_collider_covers_the_area_of_its_shape_and_a_sensor_only_its_edges() {
+    let square = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, z]| Vec3::new(x, 0.0, z));
+    let lying = Quat::from_rotation_z(FRAC_PI_2);
+    let cases = [
+        (Collider::half_space(Vec3::Y), None),
+        (Collider::sphere(1.0), Some(PI)),
+        (Collider::cuboid(1.0, 5.0, 3.0), Some(3.0)),
+        (Collider::cylinder(1.0, 1.0), Some(PI)),
+        (Collider::cone(1.0, 1.0), Some(PI)),
+        (Collider::compound([(Vec3::X, lying, Collider::capsule(0.5, 1.0))]).unwrap(), Some(1.0 + 0.25 * PI)),
+        (Collider::convex_hull(&[&square[..], &[Vec3::Y]].concat()).unwrap(), Some(4.0)),
+        (Collider::trimesh(square.into(), vec![[0, 1, 2]]).unwrap(), Some(2.0)),
+        (Collider::heightfield(&[[0.0, 1.0]; 2], 3.0, 2.0).unwrap(), Some(6.0)),
+    ];
+    for (collider, area) in cases {
+        let mut world = world_with((collider.clone(), ColliderScale(Vec3::new(0.5, 1.0, 1.0)), RED));
+        let covered = areas(&flooded(overhead()).render(&mut world).unwrap()).x / 2500.0;
+        assert!(
+            area.map_or(covered > 8.0, |area| (covered / (0.5 * area) - 1.0).abs() < 0.02),
+            "{collider:?}: {covered}"
+        );
+    }
+    let image = flooded(overhead()).render(&mut world_with((Collider::cuboid(2.0, 2.0, 2.0), Sensor, GREEN))).unwrap();
+    assert!(at(&image, 100, 100) == Vec3::ZERO && at(&image, 150, 100).y > 0.3);
+}
+
+#[test]
+fn a_spinning_particle_shows_its_rotation() {
+    let shades = |angle: f32| {
+        let mut world = world_with((
+            Particle,
+            Radius(1.5),
+            AngularVelocity::default(),
+            Rotation(Quat::from_rotation_y(angle)),
+            RED,
+        ));
+        let image = dark(overhead(), []).with_ambient(Color::WHITE).render(&mut world).unwrap();
+        [at(&image, 125, 125).x, at(&image, 75, 125).x]
+    };
+    let (before, after) = (shades(0.0), shades(FRAC_PI_2));
+    assert!(before[0] < 0.6 * before[1] && after[1] < 0.6 * after[0], "{before:?} {after:?}");
+}

@@ -10,14 +10,17 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Runs Jostle beside other engines, turn about, and prints a Markdown table.
 ///
-/// Jostle is built as a game would build it. The peers are built for this very processor, with rotation locked.
+/// Jostle is built as a game would build it. The peers are built for this very processor.
 #[derive(Parser)]
 struct Options {
     /// Scenes as NAME or NAME:COUNT.
-    #[arg(value_parser = scene, default_values = ["pile", "deep", "sand", "mixed", "gas", "fountain"])]
+    #[arg(value_parser = scene, default_values = ["pile", "deep", "sand", "mixed", "stir", "gas", "fountain"])]
     scenes: Vec<(Kind, usize)>,
     #[arg(long, value_delimiter = ',', value_parser = ["box3d", "rapier"], default_value = "box3d,rapier")]
     peers: Vec<String>,
+    /// Lets the balls spin, in every engine.
+    #[arg(long)]
+    rolling: bool,
     #[arg(long, default_value_t = 2)]
     threads: usize,
     #[arg(long, default_value_t = 1)]
@@ -57,9 +60,10 @@ fn run(binary: &Path, variant: &str, (kind, count): (Kind, usize), options: &Opt
 fn main() -> Result<()> {
     let options = Options::parse();
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut entrants = vec![(build(here, "adapter", "")?, "")];
+    let mut entrants = vec![(build(here, "adapter", "")?, if options.rolling { "rolling" } else { "" })];
     for peer in &options.peers {
-        entrants.push((build(&here.join("../../benches/peers"), peer, "-C target-cpu=native")?, "locked"));
+        let binary = build(&here.join("../../benches/peers"), peer, "-C target-cpu=native")?;
+        entrants.push((binary, if options.rolling { "" } else { "locked" }));
     }
 
     println!(

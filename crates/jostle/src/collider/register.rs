@@ -1,0 +1,73 @@
+//! Which entity each of the solver's colliders is.
+
+use super::glide::Glide;
+use crate::state::Member;
+use crate::{Position, Rotation, Serial};
+use jostle_core::{ColliderId, Solver};
+use std::collections::BTreeMap;
+
+/// Every entity that was a collider at the last `Gather`.
+#[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Register {
+    pub(super) records: BTreeMap<Serial, Record>,
+    /// By id.
+    serials: Vec<Serial>,
+    /// Those that the next `Gather` reads, whether or not they change.
+    pub(super) due: Vec<Serial>,
+    /// Whether they were gathered for a planar world.
+    pub(super) planar: bool,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Record {
+    pub member: Member,
+    /// None while its numbers are bad.
+    pub id: Option<ColliderId>,
+    /// Its components, as the solver last heard of them or wrote them.
+    pub pose: (Position, Rotation),
+    pub glide: Glide,
+}
+
+impl Register {
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn member(&self, id: ColliderId) -> Member {
+        self.records[&self.serials[id.index()]].member
+    }
+
+    /// The solver's name for a collider.
+    pub fn id(&self, serial: Serial) -> Option<ColliderId> {
+        self.records.get(&serial)?.id
+    }
+
+    pub(super) fn record_mut(&mut self, id: ColliderId) -> &mut Record {
+        self.records.get_mut(&self.serials[id.index()]).expect("the solver's colliders have records")
+    }
+
+    /// Notes that an animation took `seconds` to bring a collider to where its components now are.
+    #[cfg(feature = "plugin")]
+    pub fn animate(&mut self, serial: Serial, seconds: f32) {
+        if let Some(record) = self.records.get_mut(&serial) {
+            record.glide.credit(seconds);
+            self.due.push(serial);
+        }
+    }
+
+    /// Gives the solver a collider's latest form, or takes it away.
+    pub(super) fn hand_over(&mut self, serial: Serial, collider: Option<jostle_core::Collider>, solver: &mut Solver) {
+        let record = self.records.get_mut(&serial).expect("it has a record");
+        match (record.id, collider) {
+            (Some(id), Some(collider)) => solver.update_collider(id, &collider),
+            (None, Some(collider)) => {
+                let id = *record.id.insert(solver.insert_collider(&collider));
+                self.serials.resize(self.serials.len().max(id.index() + 1), serial);
+                self.serials[id.index()] = serial;
+            }
+            (_, None) => record.id.take().into_iter().for_each(|id| solver.remove_collider(id)),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Finding particles and colliders by place.
+
+mod colliders;
+mod index;
+
+pub use index::SpatialIndex;
+
+use crate::fault::within;
+use crate::limits::MAX_POSITION;
+use crate::{Layers, Particle, Planar, Position, Radius, Serial, settings};
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::{SystemChangeTick, SystemParam};
+use colliders::{Scenery, Solids};
+use glam::Vec3;
+use index::Tree;
+use std::sync::{Arc, Mutex};
+
+/// A system parameter that finds particles and colliders by where they are now. It costs nothing until it is asked.
+///
+/// After particles have changed, questions build a tree, which every system then shares. It reads
+/// [`Position`], [`Rotation`](crate::Rotation), [`Radius`], [`Layers`] and colliders, so a system that also writes one of those needs a `ParamSet`, and its
+/// answers are from before its own writes.
+///
+/// ```
+/// # use jostle::{bevy_ecs::prelude::*, prelude::*};
+/// const ENEMIES: u32 = 1 << 2;
+///
+/// fn shoot(spatial: SpatialQuery, mut commands: Commands) {
+///     if let Some(hit) = spatial.in_layers(ENEMIES).cast_ray(Vec3::Y, Vec3::X, 100.0) {
+///         commands.entity(hit.entity).despawn();
+///     }
+/// }
+/// # let mut world = World::new();
+/// # jostle::init(&mut world);
+/// # world.run_system_cached(shoot).unwrap();
+/// ```
+#[derive(SystemParam)]
+pub struct SpatialQuery<'w, 's> {
+    particles: Query<'w, 's, Parts, With<Particle>>,
+    solids: Solids<'w, 's>,
+    planar: Option<Res<'w, Planar>>,
+    trees: Res<'w, Trees>,
+    ticks: SystemChangeTick,
+}
+
+type Parts = (Entity, Ref<'static, Serial>, Ref<'static, Position>, Ref<'static, Radius>, Option<Ref<'static, Layers>>);
+
+/// A particle that a query has found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Neighbor {
+    /// The particle.
+    pub entity: Entity,
+    /// To its centre, in metres.
+    pub distance: f32,
+}
+
+/// Where a ray or a moving sphere meets a particle or a collider.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RayHit {
+    /// What it hits.
+    pub entity: Entity,
+    /// Along the ray, in metres. It is zero if the ray starts inside.
+    pub distance: f32,
+    /// Where it hits.
+    pub point: Vec3,
+    /// The unit direction out of that surface.
+    pub normal: Vec3,
+}
+
+#[derive(Resource, Default)]
+struct Trees(Mutex<Cache>);
+
+#[derive(Default)]
+struct Cache {
+    /// The run of a system in which the trees were last known to be right, with the counts and flatness then.
+    checked: Option<(Tick, [usize; 2], bool)>,
+    scenery: Arc<Scenery>,
+    /// A tree for each set of layers that has been asked about.
+    trees: Vec<(Option<u32>, Arc<Tree>)>,
+}
+
+pub(crate) fn register(world: &mut World) {
+    world.init_resource::<Trees>();
+}
+
+impl SpatialQuery<'_, '_> {
+    /// The same questions, about only the particles and colliders that are members of one of `layers`.
+    pub fn in_layers(&self, layers: u32) -> SpatialIndex {
+        self.index(Some(layers))
+    }
+
+    /// See [`SpatialIndex::nearest`].
+    pub fn nearest(&self, point: Vec3) -> Option<Neighbor> {
+        self.index(None).nearest(point)
+    }
+
+    /// See [`SpatialIndex::k_nearest`].
+    pub fn k_nearest(&self, point: Vec3, k: usize) -> Vec<Neighbor> {
+        self.index(None).k_nearest(point, k)
+    }
+
+    /// See [`SpatialIndex::within_radius`].
+    pub fn within_radius(&self, point: Vec3, radius: f32) -> Vec<Neighbor> {
+        self.index(None).within_radius(point, radius)
+    }
+
+    /// See [`SpatialIndex::within_box`].
+    pub fn within_box(&self, min: Vec3, max: Vec3) -> Vec<Entity> {
+        self.index(None).within_box(min, max)
+    }
+
+    /// See [`SpatialIndex::cast_ray`].
+    pub fn cast_ray(&self, origin: Vec3, direction: Vec3, range: f32) -> Option<RayHit> {
+        self.index(None).cast_ray(origin, direction, range)
+    }
+
+    /// See [`SpatialIndex::cast_sphere`].
+    pub fn cast_sphere(&self, origin: Vec3, radius: f32, direction: Vec3, range: f32) -> Option<RayHit> {
+        self.index(None).cast_sphere(origin, radius, direction, range)
+    }
+
+    /// See [`SpatialIndex::along_ray`].
+    pub fn along_ray(&self, origin: Vec3, direction: Vec3, range: f32) -> Vec<RayHit> {
+        self.index(None).along_ray(origin, direction, range)
+    }
+
+    fn index(&self, layers: Option<u32>) -> SpatialIndex {
+        let (mut cache, now) = (self.trees.0.lock().expect("building cannot panic"), self.ticks.this_run());
+        if cache.checked.is_none_or(|(checked, ..)| checked != now) {
+            let (counts, planar) = ([self.particles.count(), self.solids.count()], self.planar.is_some());
+            let before = |nth: usize| {
+                let (run, ..) = cache.checked.filter(|&(_, were, flat)| (were[nth], flat) == (counts[nth], planar))?;
+                Some(Tick::new(run.get().wrapping_sub(1)))
+            };
+            let before = [before(0), before(1)];
+            if before[0].is_none_or(|before| self.particle_ticks().any(|tick| tick.is_newer_than(before, now))) {
+                cache.trees.clear();
+            }
+            if before[1].is_none_or(|before| Scenery::ticks(&self.solids).any(|tick| tick.is_newer_than(before, now))) {
+                cache.scenery = Arc::new(Scenery::of(&self.solids, planar));
+            }
+            cache.checked = Some((now, counts, planar));
+        }
+        let known = cache.trees.iter().find(|(known, _)| *known == layers).map(|(_, tree)| Arc::clone(tree));
+        let tree = known.unwrap_or_else(|| {
+            let tree = Arc::new(self.build(layers));
+            cache.trees.push((layers, Arc::clone(&tree)));
+            tree
+        });
+        SpatialIndex { tree, scenery: Arc::clone(&cache.scenery), layers }
+    }
+
+    /// The ticks at which the parts of the particles last changed. One that joins changes its serial.
+    fn particle_ticks(&self) -> impl Iterator<Item = Tick> {
+        self.particles.iter().flat_map(|(_, serial, position, radius, layers)| {
+            let ticks = [serial.last_changed(), position.last_changed(), radius.last_changed()];
+            ticks.into_iter().chain(layers.map(|it| it.last_changed()))
+        })
+    }
+
+    fn build(&self, layers: Option<u32>) -> Tree {
+        let axes = settings::axes(self.planar.is_some());
+        let count = self.particles.count();
+        let (mut members, mut serials) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for (entity, serial, position, radius, own) in &self.particles {
+            let belongs = layers.is_none_or(|layers| Layers::filter(own.as_deref()).memberships & layers != 0);
+            if belongs && within(position.0, MAX_POSITION) && (0.0..=MAX_POSITION).contains(&radius.0) {
+                members.push((entity, position.0 * axes, radius.0));
+                serials.push(*serial);
+            }
+        }
+        Tree::new(members, serials, axes)
+    }
+}
