@@ -11,7 +11,6 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::std_traits::ReflectDefault;
 use derive_more::Deref;
 use glam::Vec3;
-use jostle_core::Party;
 
 /// The particle, collider or bounds gets [`ContactStarted`] and [`ContactEnded`], as messages and for observers.
 ///
@@ -149,20 +148,14 @@ fn report(
 
 /// Fills `seen` with the step's contacts, from each side that `listens`, in the order of the serials and then of time.
 fn collect(
-    state: &mut SimulationState,
+    state: &SimulationState,
     seen: &mut Vec<([Member; 2], ContactStarted, bool)>,
     listens: impl Fn(Member) -> bool,
 ) {
     seen.clear();
-    let SimulationState { solver, roster, enclosures, colliders, .. } = state;
-    let particle = |key: jostle_core::Key| roster[key.0 as usize].expect("it is enrolled");
-    for contact in solver.contacts() {
-        let other = match contact.other {
-            Party::Particle(key) => particle(key),
-            Party::Enclosure(nth) => enclosures[nth].0,
-            Party::Collider(id) => colliders.member(id),
-        };
-        let (own, point, impulse) = (particle(contact.particle), contact.point, contact.impulse);
+    for contact in state.solver.contacts().iter() {
+        let (own, other, point, impulse) =
+            (state.party(contact.own), state.party(contact.other), contact.point, contact.impulse);
         for (own, other, normal) in [(own, other, contact.normal), (other, own, -contact.normal)] {
             if listens(own) {
                 let event = ContactStarted { entity: own.entity, other: other.entity, point, normal, impulse };
@@ -173,7 +166,7 @@ fn collect(
     seen.sort_by_key(|(sides, ..)| sides.map(|side| side.serial));
 }
 
-/// Whether an entity is a sleeper, bounds or a calm collider: two of those keep a contact that the solver no longer looks at.
+/// Whether an entity is a sleeper, bounds, or a collider that is still or asleep: two of those keep a contact that the solver no longer looks at.
 fn is_dormant(state: &SimulationState, member: Member) -> bool {
     match state.key(member.entity) {
         Some(key) => state.solver.is_asleep(key),

@@ -1,7 +1,9 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod body;
 mod bounds;
+mod character;
 mod collider;
 mod contact;
 mod emitter;
@@ -37,7 +39,9 @@ pub use {bevy_ecs, glam};
 
 /// Everything that a game uses, with glam's `Vec3` and `Quat`.
 pub mod prelude {
+    pub use crate::body::{AngularDamping, BodyForces, CenterOfMass, Inertia, LockedAxes, RigidBody};
     pub use crate::bounds::Bounds;
+    pub use crate::character::{Character, Footing};
     pub use crate::collider::{Collider, ColliderScale, ColliderShape, MeshFill, ShapeError, SurfaceVelocity};
     pub use crate::contact::{ContactEnded, ContactStarted, ReportContacts, Touching};
     pub use crate::emitter::{Effect, EmittedBy, Emitter, EmitterShape, Timing};

@@ -12,5 +12,6 @@ pub(crate) fn register(world: &mut World) {
     register!(Particle, Position, Rotation, Velocity, Acceleration, Radius, Mass, Damping, GravityScale, Pinned);
     register!(Restitution, Friction, Layers, Lifetime, Serial, Bounds, Force, Emitter, EmittedBy);
     register!(AngularVelocity, RollingResistance, Collider, ColliderScale, SurfaceVelocity, Sensor, DespawnOnEnter);
+    register!(RigidBody, CenterOfMass, Inertia, AngularDamping, LockedAxes, BodyForces, Character, Footing);
     register!(ReportContacts, Touching, Gravity, Substeps, Threads, AllowSleep, Planar);
 }

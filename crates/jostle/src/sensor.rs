@@ -9,7 +9,7 @@ use bevy_reflect::std_traits::ReflectDefault;
 ///
 /// It gets [`ContactStarted`](crate::ContactStarted) when something enters, and
 /// [`ContactEnded`](crate::ContactEnded) after a whole step in which that has been outside. A sensor collider sees
-/// particles. A sensor particle sees particles and colliders, and passes through both; only bounds stop it.
+/// particles, bodies and characters. A sensor particle sees particles and colliders, and passes through both; only bounds stop it.
 ///
 /// ```
 /// # use jostle::{bevy_ecs::prelude::*, prelude::*};
@@ -25,22 +25,25 @@ use bevy_reflect::std_traits::ReflectDefault;
 #[component(on_add = reread, on_remove = reread)]
 pub struct Sensor;
 
-/// A [`Sensor`] that despawns each particle that enters it, after the step's observers have seen that.
+/// A [`Sensor`] that despawns each particle and body that enters it, after the step's observers have seen that.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Sensor)]
 pub struct DespawnOnEnter;
 
-/// Despawns the particles that such sensors touch.
+/// Despawns the particles and bodies that such sensors touch.
 pub(crate) fn despawn_entrants(
     drains: Query<&crate::Serial, (With<DespawnOnEnter>, With<Sensor>)>,
+    bodies: Query<(), With<crate::RigidBody>>,
     state: Res<crate::SimulationState>,
     mut commands: Commands,
 ) {
     let mut doomed: Vec<_> = drains.iter().flat_map(|&drain| state.touches_of(drain)).collect();
     doomed.sort_unstable();
-    for member in doomed.into_iter().filter(|member| state.key(member.entity).is_some()) {
+    for member in
+        doomed.into_iter().filter(|member| state.key(member.entity).is_some() || bodies.contains(member.entity))
+    {
         commands.entity(member.entity).try_despawn();
     }
 }

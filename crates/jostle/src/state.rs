@@ -7,7 +7,7 @@ use crate::{Particle, Serial};
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use glam::Vec3;
-use jostle_core::{Enclosure, Key, Solver};
+use jostle_core::{Enclosure, Key, Party, Solver};
 
 /// Everything besides components and settings that the next step depends on: warm starts, sleep and contacts.
 ///
@@ -75,6 +75,15 @@ impl SimulationState {
     #[inline]
     pub(crate) fn key(&self, entity: Entity) -> Option<Key> {
         Some(key_of(entity)).filter(|&key| self.member(key).is_some_and(|member| member.entity == entity))
+    }
+
+    /// The entity behind a side of one of the last step's contacts.
+    pub(crate) fn party(&self, party: Party) -> Member {
+        match party {
+            Party::Particle(key) => self.member(key).expect("it is enrolled"),
+            Party::Enclosure(nth) => self.enclosures[nth].0,
+            Party::Collider(id) => self.colliders.member(id),
+        }
     }
 
     /// What an entity that reports touched in the last step, in order.

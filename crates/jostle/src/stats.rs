@@ -14,6 +14,10 @@ pub struct StepStats {
     pub particles: usize,
     /// Those of them that are asleep.
     pub sleeping: usize,
+    /// Rigid bodies that took part.
+    pub bodies: usize,
+    /// Those of them that are asleep.
+    pub sleeping_bodies: usize,
     /// Entities that were left out for their bad numbers. A warning has named each.
     pub left_out: usize,
     /// Pairs of particles that touch, or are near enough to be listed.
@@ -92,6 +96,8 @@ pub(crate) fn register(world: &mut World) {
 pub(crate) fn count(state: Res<SimulationState>, mut stats: ResMut<StepStats>) {
     timed!("Report", stats.times.report, {
         let counts = state.solver.counts();
+        let [bodies, awake] = state.solver.bodies();
+        (stats.bodies, stats.sleeping_bodies) = (bodies, bodies - awake);
         stats.sleeping = state.solver.sleeping();
         (stats.particles, stats.left_out) = (state.solver.len(), state.faults.len());
         (stats.pairs, stats.listings) = (counts.pairs, counts.listings);

@@ -3,7 +3,10 @@
 use crate::limits::{MAX_ACCELERATION, MAX_STEP, MAX_SUBSTEPS, MIN_STEP};
 use crate::state::SimulationState;
 use crate::{AllowSleep, Gravity, Planar, StepSchedule, StepStats, Substeps, Threads};
-use crate::{bounds, collider, contact, emitter, force, lifetime, packed, particle, schedule, serial, stats, substep};
+use crate::{
+    body, bounds, character, collider, contact, emitter, force, lifetime, packed, particle, schedule, serial, stats,
+    substep,
+};
 use bevy_ecs::message::message_update_system;
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
@@ -88,6 +91,8 @@ fn register(world: &mut World) {
     force::register(world);
     bounds::register(world);
     collider::register(world);
+    body::register(world);
+    character::register(world);
     particle::register(world);
     substep::register(world);
     stats::register(world);

@@ -2,8 +2,9 @@
 
 use crate::arrays::{Badge, Change};
 use crate::broad_phase::LEASH;
+use crate::shape::Aabb;
 use crate::store::Set;
-use crate::{Collider, ColliderId, Enclosure, Field, Key, Particle, Solver};
+use crate::{Collider, ColliderId, Enclosure, Field, Ground, Key, Particle, Solver, Wrench};
 use glam::{DVec3, Quat, Vec3, Vec3A};
 
 impl Solver {
@@ -87,6 +88,7 @@ impl Solver {
         let (badge, centre, radius) = (particles.badges[index], particles.position(index), particles.offset[index].w());
         let change = particles.write(index, particle);
         if change != Change::None {
+            self.wake_bodies_around(set, index);
             self.rouse(set, index);
         }
         if change == Change::Shape {
@@ -95,6 +97,7 @@ impl Solver {
             self.store.misplaced |= (badge.filter, badge.is_sensor()) != (particle.filter, particle.sensor)
                 || (radius == 0.0) != (particle.radius == 0.0);
             self.settle(set, index);
+            self.colliders.wake_within(Aabb::of_sphere(centre, radius));
             if set != Set::Loners {
                 self.sleep.disturb(&self.store, centre, radius * (1.0 + LEASH), None);
             }
@@ -150,8 +153,17 @@ impl Solver {
     /// Fits in a particle that is new, or has been placed or reshaped.
     fn settle(&mut self, set: Set, index: usize) {
         self.fit_in(set, index);
+        self.wake_bodies_around(set, index);
         if self.colliders.any_solid() {
             self.suspects.push(self.store[set].badges[index].key);
+        }
+    }
+
+    #[inline]
+    fn wake_bodies_around(&mut self, set: Set, index: usize) {
+        if self.colliders.any_asleep() {
+            self.colliders
+                .wake_within(Aabb::of_sphere(self.store[set].position(index), self.store[set].offset[index].w()));
         }
     }
 
@@ -180,6 +192,7 @@ impl Solver {
             );
             self.list.outdated = true;
         }
+        self.wake_bodies_around(set, index);
         self.store.remove(set, index);
     }
 
@@ -205,9 +218,26 @@ impl Solver {
         self.colliders.remove(id);
     }
 
-    /// The position and rotation of each collider that its own velocities moved in the last step.
-    pub fn moved_colliders(&self) -> impl Iterator<Item = (ColliderId, (Vec3, Quat))> {
-        self.colliders.moved()
+    /// The position, rotation and two velocities of each collider that the last step can have changed them for.
+    pub fn moved_colliders(&self) -> impl Iterator<Item = (ColliderId, (Vec3, Quat), [Vec3; 2])> {
+        self.colliders.moved().map(|id| (id, self.colliders[id].shown, self.colliders[id].own))
+    }
+
+    /// Wakes a body, and gives it a force for the next step and an impulse at once. Other colliders ignore it.
+    pub fn push_body(&mut self, id: ColliderId, force: Wrench, impulse: Wrench) {
+        self.colliders.push_body(id, force, impulse);
+    }
+
+    /// The number of bodies, and of those that were awake in the last step and still are.
+    pub fn bodies(&self) -> [usize; 2] {
+        let awake =
+            self.colliders.awake.iter().filter_map(|&id| self.colliders.get(id)).filter(|it| it.is_awake_body());
+        [self.colliders.body_count(), awake.count()]
+    }
+
+    /// What a character stands on.
+    pub fn ground(&self, id: ColliderId) -> Option<Ground> {
+        self.colliders[id].walker?.ground
     }
 
     /// Whether a collider neither moved nor changed in the last step. It then keeps its contacts with sleepers.
@@ -225,6 +255,8 @@ impl Solver {
         self.walls.extend(walls());
         self.list.outdated = true;
         self.sleep.stir_all(&self.store);
+        self.colliders.walls_version = self.colliders.walls_version.wrapping_add(1);
+        self.colliders.wake_within(Aabb::EVERYTHING);
         for set in Set::ALL {
             for index in 0..self.store[set].len() {
                 self.store[set].badges[index].quiet = 0;
@@ -241,13 +273,11 @@ impl Solver {
         }
         let differs =
             |field: &Field| old().filter(|it| it == field).count() != fields.clone().filter(|it| it == field).count();
-        for field in old().chain(fields.clone()).take_while(|_| self.store.sleeping() > 0).filter(differs) {
-            self.sleep.disturb(
-                &self.store,
-                field.centre,
-                field.reach().min(crate::limits::MAX_POSITION * 4.0),
-                field.layers,
-            );
+        let any_asleep = self.store.sleeping() > 0 || self.colliders.any_asleep();
+        for field in old().chain(fields.clone()).take_while(|_| any_asleep).filter(differs) {
+            let reach = field.reach().min(crate::limits::MAX_POSITION * 4.0);
+            self.sleep.disturb(&self.store, field.centre, reach, field.layers);
+            self.colliders.wake_within(Aabb::of_sphere(field.centre, reach));
         }
         self.fields.clear();
         self.fields.extend(fields);

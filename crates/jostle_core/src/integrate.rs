@@ -1,6 +1,7 @@
 //! The `Integrate` stage: accelerations and damping change velocities.
 
-use crate::arrays::{Arrays, Window};
+use crate::Filter;
+use crate::arrays::{Arrays, Badge, Window};
 use crate::clock::Clock;
 use crate::field::{Field, Subjects};
 use crate::simd::*;
@@ -59,17 +60,22 @@ pub(crate) fn accelerate_one(velocity: Vec3, drive: Row, h: f32) -> Vec3 {
 
 /// One particle's row of `drive`, with the fields added.
 pub(crate) fn drive_of_one(particles: &Arrays, index: usize, fields: &[Field]) -> Row {
-    let drive = particles.drive[index];
+    let sphere = (particles.position(index), particles.offset[index].w(), particles.motion[index].w());
+    felt(fields, sphere, &particles.badges[index..], particles.drive[index])
+}
+
+fn felt(fields: &[Field], (centre, radius, lightness): (Vec3, f32, f32), badges: &[Badge], drive: Row) -> Row {
     kernel!(fearless_simd::Level::baseline(), simd => {
-        let subjects = Subjects {
-            position: Wide3::splat(simd, particles.position(index)),
-            radius: splat(simd, particles.offset[index].w()),
-            lightness: splat(simd, particles.motion[index].w()),
-            badges: &particles.badges[index..],
-        };
+        let (radius, lightness) = (splat(simd, radius), splat(simd, lightness));
+        let subjects = Subjects { position: Wide3::splat(simd, centre), radius, lightness, badges };
         let (acceleration, damping) = subjects.feel(fields, (Wide3::splat(simd, drive.xyz()), splat(simd, drive.w())));
         Row::new(acceleration.lane(0), damping[0])
     })
+}
+
+/// The acceleration and damping that fields give a body, as they would a sphere of this centre, radius and lightness.
+pub(crate) fn drive_of_body(fields: &[Field], sphere: (Vec3, f32, f32), filter: Filter) -> Row {
+    felt(fields, sphere, &[Badge { filter, ..Badge::default() }], Row::default())
 }
 
 /// Adds the fields to each particle's drive.

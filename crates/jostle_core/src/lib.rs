@@ -5,6 +5,7 @@
 
 mod advance;
 mod arrays;
+mod bodies;
 mod broad_phase;
 mod buffer;
 mod clock;
@@ -31,8 +32,9 @@ mod tiles;
 mod walls;
 mod workers;
 
+pub use bodies::{Dynamics, Wrench};
 pub use clock::Step;
-pub use colliders::{Atlas, Collider, ColliderId, Finish, turned};
+pub use colliders::{Atlas, Collider, ColliderId, Finish, Gait, Ground, turned};
 pub use field::{Field, Law};
 pub use handle::ParticleMut;
 pub use particle::{Filter, Key, Particle, Surface};

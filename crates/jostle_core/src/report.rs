@@ -16,11 +16,11 @@ pub(crate) const TOUCHING: f32 = 1e-4;
 /// A touch lasts until the surfaces are this many radii apart, so that a trembling one does not flicker.
 pub(crate) const PARTED: f32 = 0.02;
 
-/// What a particle touches.
+/// A side of a contact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Party {
-    /// Another particle.
+    /// A particle.
     Particle(Key),
     /// The enclosure with this place in their order.
     Enclosure(usize),
@@ -33,12 +33,12 @@ pub enum Party {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Contact {
     /// One side.
-    pub particle: Key,
+    pub own: Party,
     /// The other.
     pub other: Party,
     /// Where they touch, in metres.
     pub point: Vec3,
-    /// Towards `particle`.
+    /// Towards `own`.
     pub normal: Vec3,
     /// Along the normal, in N·s.
     pub impulse: f32,
@@ -54,7 +54,7 @@ impl Contact {
         normal: Vec3,
         impulse: f32,
     ) -> Self {
-        Self { particle, other, point: centre - normal * radius, normal, impulse, touching: true }
+        Self { own: Party::Particle(particle), other, point: centre - normal * radius, normal, impulse, touching: true }
     }
 }
 
@@ -96,7 +96,7 @@ impl Log {
     }
 
     pub fn add(&self, contact: Contact) {
-        self.contacts.lock().expect("adding cannot panic").push(contact);
+        self.read().push(contact);
     }
 
     /// Logs what anyone wants to know about a bounce.
@@ -117,6 +117,10 @@ impl Log {
                 ((clock.step.substeps - clock.remaining) as f32 + time * clock.rate) / clock.step.substeps as f32;
             self.bends.lock().expect("adding cannot panic").push(Bend { key, centre, share });
         }
+    }
+
+    pub fn read(&self) -> std::sync::MutexGuard<'_, Vec<Contact>> {
+        self.contacts.lock().expect("adding cannot panic")
     }
 
     pub fn bends(&mut self) -> &mut Vec<Bend> {

@@ -1,14 +1,16 @@
 //! The solver: all state, and a method for each stage.
 
 use crate::advance::{self, Around, Sweep};
+use crate::bodies::{self, Bodies, Stage};
 use crate::broad_phase::{Obstacles, Outlook, PairList};
 use crate::buffer::Scratch;
 use crate::clock::{Clock, Step};
-use crate::colliders::{Colliders, Sensing, Setting};
+use crate::colliders::{Colliders, Proxy, Sensing, Setting};
 use crate::loners::{self, Flock, Pass, Surroundings};
 use crate::report::{Contact, Log};
+use crate::shape::Aabb;
 use crate::simd::{LANES, kernel};
-use crate::sleep::Sleep;
+use crate::sleep::{RESTLESS, Sleep};
 use crate::store::{Set, Store};
 use crate::tiles::Findings;
 use crate::walls::{self, Wall};
@@ -28,6 +30,7 @@ pub struct Solver {
     pub(crate) sleep: Sleep,
     pub(crate) walls: Vec<Wall>,
     pub(crate) colliders: Colliders,
+    bodies: Bodies,
     /// The particles that may be inside a collider. May repeat, or be gone.
     pub(crate) suspects: Vec<Key>,
     pub(crate) fields: Vec<Field>,
@@ -70,8 +73,8 @@ impl Solver {
     }
 
     /// The touches of the step so far, of the particles and enclosures that report them. Pairs come in any order.
-    pub fn contacts(&mut self) -> &[Contact] {
-        self.log.contacts()
+    pub fn contacts(&self) -> impl std::ops::Deref<Target = Vec<Contact>> {
+        self.log.read()
     }
 
     /// Starts a step.
@@ -81,23 +84,51 @@ impl Solver {
         self.list.outdated |= self.store.set_spins(self.store.census.spinners > 0);
         (self.clock, self.counts, self.loners_are_ahead) = (clock, Counts::default(), false);
         self.widely_steered = 4 * std::mem::take(&mut self.steered) > self.store[Set::Crowd].len();
-        self.colliders.begin_step(clock, |bounds| {
-            let (centre, reach) = bounds.sphere();
-            self.sleep.disturb(&self.store, centre, reach, None);
-            self.list.outdated = true;
-        });
-        self.rescue(workers);
-        if !step.sleep {
-            self.sleep.stir_all(&self.store);
-        }
-
         self.log.contacts().clear();
         self.log.bends().clear();
         self.log.senses = self.store.census.sensors > 0 || self.colliders.any_sensor();
         let reports = self.store.census.reporters > 0 || self.colliders.any_reports();
         self.log.open = self.log.senses || reports || self.walls.iter().any(|wall| wall.reports);
+
+        if !step.sleep {
+            self.colliders.wake_within(Aabb::EVERYTHING);
+        }
+        self.ready_colliders();
+        if self.colliders.walk(&self.walls, clock) {
+            self.ready_colliders();
+        }
+        self.with_bodies(workers, Bodies::begin_step);
+        self.rescue(workers);
+        if !step.sleep {
+            self.sleep.stir_all(&self.store);
+        }
+
         if self.log.senses {
             self.sensing.begin_step(&self.store);
+        }
+    }
+
+    fn ready_colliders(&mut self) {
+        self.colliders.begin_step(self.clock, |bounds| {
+            let (centre, reach) = bounds.sphere();
+            self.sleep.disturb(&self.store, centre, reach, None);
+            self.list.outdated = true;
+        });
+    }
+
+    /// Takes the bodies through a stage. If that leaves one where particles do not expect it, they look again.
+    fn with_bodies(&mut self, workers: Workers, stage: fn(&mut Bodies, &mut Colliders, Stage)) {
+        if self.colliders.any_body() {
+            let Self { walls, fields, log, clock, .. } = self;
+            stage(&mut self.bodies, &mut self.colliders, Stage { workers, walls, fields, log, clock: *clock });
+            if std::mem::take(&mut self.bodies.outdates_particles) {
+                self.list.outdated = true;
+                let far = RESTLESS * self.list.index.plan.typical_radius;
+                self.colliders.stir_around(far, self.clock.step.dt, |bounds| {
+                    let (centre, reach) = bounds.sphere();
+                    self.sleep.disturb(&self.store, centre, reach, None);
+                });
+            }
         }
     }
 
@@ -105,8 +136,8 @@ impl Solver {
     /// bits. It is for the start of a step in which nothing will look at particles between the stages.
     pub fn run_loners_ahead(&mut self, workers: Workers) {
         // A sleeper may be about to wake as a loner, and would miss the step.
-        // And a collider must be where it is in each substep.
-        if !self.sleep.is_pending() && self.colliders.movers().is_empty() {
+        // And colliders that move or can be moved must be met substep by substep.
+        if !self.sleep.is_pending() && self.colliders.movers.is_empty() && !self.colliders.any_body() {
             self.run_loners(workers, Pass::Whole);
             self.loners_are_ahead = true;
         }
@@ -122,6 +153,8 @@ impl Solver {
 
     /// Accelerations, fields and damping change the velocities, and lasting contacts push as in the last substep.
     pub fn integrate(&mut self, workers: Workers) {
+        self.with_bodies(workers, Bodies::list);
+        self.bodies.integrate(&mut self.colliders, self.clock.h, self.store[Set::Loners].len() > 0);
         let (clock, fields) = (self.clock, &self.fields);
         if !fields.is_empty() {
             self.store[Set::Crowd].remember_steady();
@@ -174,26 +207,53 @@ impl Solver {
         });
     }
 
-    /// Particles rest on the colliders and the enclosures' walls, and reflect from them.
+    /// Particles and then bodies rest on each other, the colliders and the enclosures' walls, and reflect from them.
     pub fn walls(&mut self, workers: Workers) {
-        let (tiling, walls, clock) = (self.list.tiling, &self.walls[..], self.clock);
-        if walls.is_empty() && !self.colliders.any_solid() {
+        if self.walls.is_empty() && !self.colliders.any_solid() {
             return;
         }
+        self.run_loners(workers, Pass::Sites);
+        if !self.colliders.any_body() {
+            self.meet_faces(workers, [true, true]);
+            return self.run_loners(workers, Pass::Walls);
+        }
+        self.meet_faces(workers, [true, false]);
+        for proxy in proxies(&mut self.list, &mut self.flocks) {
+            if std::mem::take(&mut proxy.stirred) {
+                self.colliders.wake(proxy.id);
+            }
+        }
+        self.with_bodies(workers, Bodies::list);
+        self.colliders.count_pushers(proxies(&mut self.list, &mut self.flocks));
+        self.meet_faces(workers, [false, true]);
+        self.run_loners(workers, Pass::Walls);
+        self.colliders.unload();
+        self.colliders.take_in(proxies(&mut self.list, &mut self.flocks));
+        self.with_bodies(workers, Bodies::solve);
+    }
+
+    /// Brings the crowd's sites up to date, or solves those and the walls, or both.
+    fn meet_faces(&mut self, workers: Workers, [update, solve]: [bool; 2]) {
+        let (tiling, clock) = (self.list.tiling, self.clock);
+        let setting = Setting { colliders: &self.colliders, log: &self.log, clock };
         tiling.each(workers, &mut self.list.tiles, self.store[Set::Crowd].window(), |k, tile, mut window| {
-            let setting = Setting { colliders: &self.colliders, log: &self.log, clock };
             kernel!(workers.simd, simd => {
-                tile.sites.update(simd, window.reborrow(), setting);
-                tile.sites.solve(simd, window.reborrow(), setting, (tiling.start(k), &mut tile.strays));
-                let findings = Findings { base: tiling.start(k), strays: &mut tile.strays, log: &self.log };
-                walls::solve(simd, &mut tile.walls, walls, window, findings, clock);
+                if update {
+                    tile.sites.update(simd, window.reborrow(), setting, 0.0);
+                }
+                if solve {
+                    tile.sites.solve(simd, window.reborrow(), setting, (tiling.start(k), &mut tile.strays));
+                    let findings = Findings { base: tiling.start(k), strays: &mut tile.strays, log: &self.log };
+                    walls::solve(simd, &mut tile.walls, &self.walls, window, findings, clock);
+                }
             });
         });
-        self.run_loners(workers, Pass::Walls);
     }
 
     /// Positions move by the velocities, and particles that the list does not cover are swept.
     pub fn advance(&mut self, workers: Workers) {
+        let watching = self.active_len() > 0;
+        self.bodies.advance(workers, &mut self.colliders, self.clock, watching);
         let (list, clock) = (&mut self.list, self.clock);
         let [crowd, sleepers] = self.store.two_mut([Set::Crowd, Set::Sleepers]);
         self.sleep.hold_unstruck(crowd);
@@ -211,6 +271,8 @@ impl Solver {
         self.sleep.pass_on_blows(&mut self.store);
 
         self.run_loners(workers, Pass::Advance);
+        self.colliders.take_in(self.sweep.proxies.0.iter_mut());
+        self.sweep.proxies.0.clear();
         self.colliders.advance(clock.h);
         Set::AWAKE.into_iter().for_each(|set| self.store[set].forget_forces());
         self.clock = Clock { remaining: (clock.remaining - 1).max(1), integrated: false, ..clock };
@@ -218,6 +280,7 @@ impl Solver {
 
     /// Ends the step: particles leave any wall that rounding has left them in, and quiet ones fall asleep.
     pub fn end_step(&mut self, workers: Workers) {
+        self.with_bodies(workers, Bodies::end_step);
         let (list, crowd, clock) = (&mut self.list, &mut self.store[Set::Crowd], self.clock);
         if !list.walls.is_empty() {
             list.tiling.each(workers, &mut list.tiles, &mut crowd.offset[..], |_, tile, offsets| {
@@ -231,6 +294,9 @@ impl Solver {
             .map(|tile| &mut tile.sites)
             .chain(self.flocks.iter_mut().map(|flock| &mut flock.sites));
         sites.for_each(|sites| self.suspects.append(&mut sites.buried));
+        if self.colliders.any_sensor() {
+            bodies::sense(&self.colliders, &self.log);
+        }
         if self.log.senses {
             self.sensing.end_step(workers, &self.store, &self.colliders, &self.sleep, &mut self.log);
         }
@@ -239,4 +305,11 @@ impl Solver {
             self.sleep.review(workers, &mut self.store, list, clock.step.dt, clock.h);
         }
     }
+}
+
+/// What every window of particles has to tell the bodies, in order.
+fn proxies<'a>(list: &'a mut PairList, flocks: &'a mut [Flock]) -> impl Iterator<Item = &'a mut Proxy> {
+    let sites =
+        list.tiles.iter_mut().map(|tile| &mut tile.sites).chain(flocks.iter_mut().map(|flock| &mut flock.sites));
+    sites.flat_map(|sites| &mut sites.proxies.0)
 }

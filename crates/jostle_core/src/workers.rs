@@ -77,7 +77,12 @@ impl Workers {
 
     /// Calls `job(first, data[first..])` for consecutive chunks of `data`, which holds `len` items.
     pub(crate) fn chunks<D: Split>(self, len: usize, data: D, job: impl Fn(usize, D) + Sync) {
-        let count = len.div_ceil(CHUNK).next_power_of_two().min(len);
+        self.parts(len, CHUNK, data, job);
+    }
+
+    /// As [`chunks`](Self::chunks), with at most `most` items in each.
+    pub(crate) fn parts<D: Split>(self, len: usize, most: usize, data: D, job: impl Fn(usize, D) + Sync) {
+        let count = len.div_ceil(most).next_power_of_two().min(len);
         let size = len.div_ceil(count.max(1));
         let cut = |k: usize| (k * size).min(len);
         self.each(&mut vec![(); count], cut, data, |k, (), data| job(cut(k), data));

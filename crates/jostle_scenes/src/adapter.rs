@@ -13,6 +13,8 @@ pub struct Jostle {
     pub world: World,
     /// The balls, oldest first.
     pub balls: VecDeque<Entity>,
+    /// The boxes, in the scene's order.
+    pub boxes: Vec<Entity>,
     surface: (Friction, Restitution),
     rolling: bool,
 }
@@ -38,7 +40,9 @@ impl Engine for Jostle {
         }
         let peg = (Collider::capsule(Level::PEG_RADIUS, Level::PEG_LENGTH), Rotation::radians(FRAC_PI_2), surface);
         world.spawn_batch(pegs.iter().map(|&at| (peg.clone(), Position(at.into()))));
-        let mut engine = Self { world, balls: VecDeque::new(), surface, rolling: variant == "rolling" };
+        let cube = (RigidBody, Collider::cuboid(1.0, 1.0, 1.0), surface);
+        let boxes = world.spawn_batch(scene.boxes.iter().map(|&at| (cube.clone(), Position(at.into())))).collect();
+        let mut engine = Self { world, balls: VecDeque::new(), boxes, surface, rolling: variant == "rolling" };
         engine.replace(0, &scene.balls);
         engine
     }
@@ -66,6 +70,10 @@ impl Engine for Jostle {
 
     fn step(&mut self) {
         jostle::step(&mut self.world, DT);
+    }
+
+    fn boxes(&mut self) -> Vec<[f32; 3]> {
+        self.boxes.iter().filter_map(|&entity| Some(self.world.get::<Position>(entity)?.to_array())).collect()
     }
 
     fn balls(&mut self) -> Vec<Ball> {

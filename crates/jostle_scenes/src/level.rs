@@ -1,4 +1,4 @@
-//! The scenes that have static geometry.
+//! The scenes that have more than balls in them.
 
 use crate::Scene;
 
@@ -47,6 +47,30 @@ impl Scene {
         };
         scene.level.pegs = (0..5 * side * side).map(peg).collect();
         scene.frames = 300;
+        scene
+    }
+
+    /// The boxes start in a grid above the balls.
+    pub(crate) fn crates(count: usize, seed: u64) -> Self {
+        let mut scene = Self::stack(count, 10, 0.25, seed);
+        let (half, side) = (scene.max[0], (count as f32 / 100.0).sqrt().ceil() as usize);
+        let across = |k: usize| ((2 * k + 1) as f32 / side as f32 - 1.0) * half;
+        scene.boxes = (0..count / 100)
+            .map(|nth| [across(nth % side), 7.0 + 0.3 * (nth % 7) as f32, across(nth / side)])
+            .collect();
+        scene
+    }
+
+    /// Each row is one box shorter than the last. The top is cut off where the boxes run out.
+    pub(crate) fn pyramid(count: usize, seed: u64) -> Self {
+        let (mut scene, base) = (Self::stack(1, 1, 0.25, seed), (1..).find(|n| n * (n + 1) / 2 >= count).unwrap_or(1));
+        let row = |row: usize| {
+            (0..base - row)
+                .map(move |k| [1.05 * (k as f32 + 0.5 * (row + 1) as f32 - 0.5 * base as f32), 0.5 + row as f32, 0.0])
+        };
+        (scene.balls, scene.boxes) = (Vec::new(), (0..base).flat_map(row).take(count).collect());
+        (scene.min, scene.max, scene.friction) =
+            ([-(base as f32), 0.0, -9.0], [base as f32, 2.0 * base as f32, 9.0], 0.6);
         scene
     }
 

@@ -29,6 +29,10 @@ pub enum Kind {
     Terrain,
     /// Five layers are poured through a peg for every five balls.
     Pegs,
+    /// Ten layers collapse, with a box for every hundred balls dropped on them.
+    Crates,
+    /// So many boxes stand in a pyramid one box deep, with no balls.
+    Pyramid,
 }
 
 impl std::fmt::Display for Kind {
@@ -80,6 +84,8 @@ pub struct Scene {
     pub paddle: Option<Paddle>,
     /// What stands still among them.
     pub level: Level,
+    /// The centres of free cubes of 1 m, as dense as the balls.
+    pub boxes: Vec<[f32; 3]>,
     /// How long the scene runs.
     pub frames: usize,
     births_per_frame: usize,
@@ -99,6 +105,8 @@ impl Scene {
             Kind::Fountain => Self::fountain(count, seed),
             Kind::Terrain => Self::terrain(count, seed),
             Kind::Pegs => Self::pegs(count, seed),
+            Kind::Crates => Self::crates(count, seed),
+            Kind::Pyramid => Self::pyramid(count, seed),
         }
     }
 
@@ -150,6 +158,7 @@ impl Scene {
             radius,
             balls,
             paddle: None,
+            boxes: Vec::new(),
             level: Level::default(),
             frames: 420,
             births_per_frame: 0,

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 /// What an engine's adapter provides. Sleeping is off and no velocity damping is applied.
 pub trait Engine {
-    /// Builds the walls, the paddle and `scene.balls`. `variant` selects settings that are the adapter's own.
+    /// Builds all that the scene starts with. `variant` selects settings that are the adapter's own.
     fn new(scene: &Scene, threads: usize, variant: &str) -> Self;
     /// Removes the `count` oldest balls, then adds `born`.
     fn replace(&mut self, count: usize, born: &[Ball]);
@@ -15,6 +15,8 @@ pub trait Engine {
     fn step(&mut self);
     /// Every live ball, in any order.
     fn balls(&mut self) -> Vec<Ball>;
+    /// The centre of each box, in the scene's order.
+    fn boxes(&mut self) -> Vec<[f32; 3]>;
 }
 
 /// What one run of a scene measured.
@@ -28,6 +30,8 @@ pub struct Figures {
     pub p99_ms: f64,
     /// The first frame, which builds every engine's acceleration structures and is kept out of the other two.
     pub first_ms: f64,
+    /// The furthest that a box has ended from its start, in metres.
+    pub box_travel: f32,
     /// The state after the last frame.
     #[serde(flatten)]
     pub quality: Quality,
@@ -77,6 +81,12 @@ pub fn main<E: Engine>(name: &str) {
         mean_ms: millis.iter().sum::<f64>() / millis.len() as f64,
         p99_ms: millis[(millis.len() - 1) * 99 / 100],
         first_ms,
+        box_travel: engine
+            .boxes()
+            .iter()
+            .zip(&scene.boxes)
+            .map(|(end, start)| (0..3).map(|k| (end[k] - start[k]).powi(2)).sum::<f32>().sqrt())
+            .fold(0.0, f32::max),
         quality: Quality::measure(&scene, &engine.balls()),
     };
     println!("{}", serde_json::to_string(&figures).expect("figures are plain data"));

@@ -15,6 +15,7 @@ struct Box3d {
     world: b3WorldId,
     /// Oldest first, each with its radius.
     balls: VecDeque<(b3BodyId, f32)>,
+    boxes: Vec<b3BodyId>,
     ball: b3BodyDef,
     shape: b3ShapeDef,
     substeps: i32,
@@ -52,12 +53,14 @@ impl Box3d {
         }
     }
 
-    fn add_cuboid(&self, body: &b3BodyDef, [x, y, z]: [f32; 3]) {
+    fn add_cuboid(&self, body: &b3BodyDef, [x, y, z]: [f32; 3]) -> b3BodyId {
         // SAFETY: the world is live, and Box3D copies the definitions and the hull.
         unsafe {
             let hull = b3MakeBoxHull(x, y, z);
             let hull = (&raw const hull).cast::<b3HullData>();
-            b3CreateHullShape(b3CreateBody(self.world, body), &self.shape, hull);
+            let id = b3CreateBody(self.world, body);
+            b3CreateHullShape(id, &self.shape, hull);
+            id
         }
     }
 }
@@ -96,6 +99,7 @@ impl Engine for Box3d {
             // SAFETY: the definition began as Box3D's default and holds no pointers.
             world: unsafe { b3CreateWorld(&world) },
             balls: VecDeque::new(),
+            boxes: Vec::new(),
             ball,
             shape,
             substeps: SUBSTEPS * refinement,
@@ -119,6 +123,10 @@ impl Engine for Box3d {
             engine.add_cuboid(&body, paddle.half_size);
         }
         engine.add_level(&scene.level, &fixed);
+        for &at in &scene.boxes {
+            let body = b3BodyDef { type_: b3BodyType_b3_dynamicBody, position: vector(at), ..fixed };
+            engine.boxes.push(engine.add_cuboid(&body, [0.5; 3]));
+        }
         engine.replace(0, &scene.balls);
         engine
     }
@@ -144,6 +152,11 @@ impl Engine for Box3d {
     fn step(&mut self) {
         // SAFETY: the world is live.
         unsafe { b3World_Step(self.world, DT, self.substeps) };
+    }
+
+    fn boxes(&mut self) -> Vec<[f32; 3]> {
+        // SAFETY: no box is ever destroyed.
+        self.boxes.iter().map(|&id| unsafe { b3Body_GetPosition(id) }).map(|p| [p.x, p.y, p.z]).collect()
     }
 
     fn balls(&mut self) -> Vec<Ball> {

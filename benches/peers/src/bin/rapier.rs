@@ -12,6 +12,7 @@ struct Rapier {
     world: PhysicsWorld,
     /// Oldest first, each with its radius.
     balls: VecDeque<(RigidBodyHandle, f32)>,
+    boxes: Vec<RigidBodyHandle>,
     friction: f32,
     restitution: f32,
     locked: bool,
@@ -43,7 +44,7 @@ impl Engine for Rapier {
         parameters.num_solver_iterations *= refinement;
 
         let mut engine =
-            Self { world, balls: VecDeque::new(), friction: scene.friction, restitution: scene.restitution, locked };
+            Self { world, balls: VecDeque::new(), boxes: Vec::new(), friction: scene.friction, restitution: scene.restitution, locked };
         let (min, max) = (Vector::from(scene.min), Vector::from(scene.max));
         for axis in 0..3 {
             for face in [min[axis] - WALL_HALF_THICKNESS, max[axis] + WALL_HALF_THICKNESS] {
@@ -70,6 +71,10 @@ impl Engine for Rapier {
             let peg = ColliderBuilder::capsule_x(0.5 * Level::PEG_LENGTH, Level::PEG_RADIUS);
             engine.add(RigidBodyBuilder::fixed().translation(at.into()), peg);
         }
+        for &at in &scene.boxes {
+            let handle = engine.add(RigidBodyBuilder::dynamic().translation(at.into()), ColliderBuilder::cuboid(0.5, 0.5, 0.5));
+            engine.boxes.push(handle);
+        }
         engine.replace(0, &scene.balls);
         engine
     }
@@ -93,6 +98,10 @@ impl Engine for Rapier {
 
     fn step(&mut self) {
         self.world.step();
+    }
+
+    fn boxes(&mut self) -> Vec<[f32; 3]> {
+        self.boxes.iter().map(|&handle| self.world.bodies[handle].translation().into()).collect()
     }
 
     fn balls(&mut self) -> Vec<Ball> {

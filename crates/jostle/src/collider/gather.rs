@@ -1,16 +1,18 @@
 //! The `Gather` stage for colliders: new, changed and removed ones go into the solver.
 
 use super::register::Record;
+use super::scatter::Ticks;
 use crate::fault::{Fault, require, within};
 use crate::limits::MAX_SPEED;
 use crate::particle::written;
 use crate::prelude::*;
 use crate::state::Member;
 use crate::stats::timed;
-use crate::{settings, surface};
-use bevy_ecs::change_detection::ContiguousComponentTicksRef;
+use crate::{body, settings, surface};
+use bevy_ecs::change_detection::{ContiguousComponentTicksRef, Tick};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
+use bevy_ecs::system::SystemChangeTick;
 use jostle_core::Finish;
 
 /// Every component that the solver reads.
@@ -30,6 +32,17 @@ pub(crate) struct Parts {
     friction: Option<Ref<'static, Friction>>,
     resistance: Option<Ref<'static, RollingResistance>>,
     layers: Option<Ref<'static, Layers>>,
+    mass: Option<Ref<'static, Mass>>,
+    centre: Option<Ref<'static, CenterOfMass>>,
+    inertia: Option<Ref<'static, Inertia>>,
+    acceleration: Option<Ref<'static, Acceleration>>,
+    gravity_scale: Option<Ref<'static, GravityScale>>,
+    damping: Option<Ref<'static, Damping>>,
+    angular_damping: Option<Ref<'static, AngularDamping>>,
+    locks: Option<Ref<'static, LockedAxes>>,
+    character: Option<Ref<'static, Character>>,
+    is_body: Has<RigidBody>,
+    pinned: Has<Pinned>,
     sensor: Has<Sensor>,
     reports: Has<ReportContacts>,
     lists: Has<Touching>,
@@ -38,7 +51,8 @@ pub(crate) struct Parts {
 
 pub(crate) fn gather(
     all: Query<Parts>,
-    time: Res<StepTime>,
+    (time, gravity, ticks): (Res<StepTime>, Res<Gravity>, SystemChangeTick),
+    mut last: ResMut<Ticks>,
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
     mut due: Local<Vec<Member>>,
@@ -46,8 +60,10 @@ pub(crate) fn gather(
     timed!("Gather", stats.times.gather, {
         let SimulationState { solver, colliders, faults, colliders_linked, .. } = &mut *state;
         let restored = !std::mem::replace(&mut colliders_linked.0, true);
-        let everything = (std::mem::replace(&mut colliders.planar, time.planar) != time.planar) | restored;
-        let count = find_changes(&all, everything, &mut due);
+        let settings = (gravity.0, time.planar);
+        let everything = (std::mem::replace(&mut colliders.settings, settings) != settings) | restored;
+        let count = find_changes(&all, everything, last.scattered, &mut due);
+        last.gathered = ticks.this_run();
         for &member in &*due {
             let new = Record { member, id: None, pose: Default::default(), glide: Default::default() };
             colliders.records.entry(member.serial).or_insert(new).member = member;
@@ -66,10 +82,10 @@ pub(crate) fn gather(
         due.dedup();
         for Member { serial, entity } in due.drain(..) {
             let (Ok(parts), Some(record)) = (all.get(entity), colliders.records.get_mut(&serial)) else { continue };
-            let mut collider = faults.screen(entity, "collider", parts.check(time.planar));
+            let mut collider = faults.screen(entity, "collider", parts.check(settings));
             let pose = (*parts.position, *parts.rotation);
             let poses = [std::mem::replace(&mut record.pose, pose), pose];
-            match collider.as_mut().filter(|_| record.id.is_some()) {
+            match collider.as_mut().filter(|it| record.id.is_some() && it.dynamics.is_none() && it.gait.is_none()) {
                 Some(collider) => collider.glide = record.glide.step(poses, &collider.geometry, time.dt()),
                 None => record.glide = Default::default(),
             }
@@ -79,14 +95,17 @@ pub(crate) fn gather(
     });
 }
 
-/// Adds the colliders that have changed, or `everything`, to `due`, and returns how many there are in all.
-fn find_changes(all: &Query<Parts>, everything: bool, due: &mut Vec<Member>) -> usize {
+/// Adds the colliders that have changed, or `everything`, to `due`, and returns how many there are in all. What was
+/// `scattered` is no change.
+fn find_changes(all: &Query<Parts>, everything: bool, scattered: Option<Tick>, due: &mut Vec<Member>) -> usize {
     let mut count = 0;
     for table in all.contiguous_iter().expect("such a step is refused") {
         let (entities, mut rows) = (table.entity, Vec::new());
         let changed = &mut |ticks: ContiguousComponentTicksRef| {
             rows.resize(entities.len(), false);
-            rows.iter_mut().zip(ticks.is_changed_iter()).for_each(|(so_far, is_changed)| *so_far |= is_changed);
+            for ((so_far, is_changed), &tick) in rows.iter_mut().zip(ticks.is_changed_iter()).zip(ticks.changed()) {
+                *so_far |= is_changed && Some(tick) != scattered;
+            }
         };
         let serials = written(Some(table.serial), changed);
         macro_rules! look_at {
@@ -94,6 +113,8 @@ fn find_changes(all: &Query<Parts>, everything: bool, due: &mut Vec<Member>) -> 
         }
         look_at!(Some(table.collider), Some(table.position), Some(table.rotation), Some(table.scale), table.velocity);
         look_at!(table.spin, table.belt, table.restitution, table.friction, table.resistance, table.layers);
+        look_at!(table.mass, table.centre, table.inertia, table.acceleration, table.gravity_scale, table.damping);
+        look_at!(table.angular_damping, table.locks, table.character);
         let rows = (0..if everything { entities.len() } else { rows.len() }).filter(|&row| everything || rows[row]);
         due.extend(rows.map(|row| Member { serial: serials[row], entity: entities[row] }));
         count += entities.len();
@@ -108,22 +129,41 @@ pub(crate) fn place(position: &Position, rotation: &Rotation, planar: bool) -> (
     (position.0 * settings::axes(planar), if planar { twist } else { rotation.0 })
 }
 
+fn or_default<T: Copy + Default>(component: &Option<Ref<T>>) -> T {
+    component.as_deref().copied().unwrap_or_default()
+}
+
 impl PartsItem<'_, '_> {
     /// The solver's form of the collider, if its numbers are sound.
-    fn check(&self, planar: bool) -> Result<jostle_core::Collider, Fault> {
+    fn check(&self, (gravity, planar): (Vec3, bool)) -> Result<jostle_core::Collider, Fault> {
         require(!self.is_particle, &Particle, "on an entity that is not a collider")?;
         self.position.check()?;
         self.rotation.check()?;
-        let velocity = self.velocity.as_deref().copied().unwrap_or_default().check()?;
-        let spin = self.spin.as_deref().copied().unwrap_or_default().check(planar)?;
-        let belt = self.belt.as_deref().copied().unwrap_or_default();
+        let velocity = or_default(&self.velocity).check()?;
+        let spin = or_default(&self.spin).check(planar)?;
+        let belt = or_default(&self.belt);
         require(within(belt.0, MAX_SPEED), &belt, "finite, and at most 1e9 m/s")?;
         let ((position, rotation), axes) = (place(&self.position, &self.rotation, planar), settings::axes(planar));
+        let geometry = self.collider.geometry(&self.scale, planar)?;
+        let acceleration = or_default(&self.acceleration).check(gravity, or_default(&self.gravity_scale))? * axes;
+        let traits = body::Traits {
+            mass: self.mass.as_deref(),
+            centre: self.centre.as_deref(),
+            inertia: self.inertia.as_deref(),
+            damping: (or_default(&self.damping), or_default(&self.angular_damping)),
+            locks: or_default(&self.locks),
+        };
+        require(!self.is_body || self.character.is_none(), &RigidBody, "on an entity that is not a Character")?;
+        let dynamics =
+            (self.is_body && !self.pinned).then(|| traits.check(&geometry, acceleration, planar)).transpose()?;
+        let freedom = dynamics.map_or([axes, Vec3::ONE], |dynamics| dynamics.freedom);
         Ok(jostle_core::Collider {
-            geometry: self.collider.geometry(&self.scale, planar)?,
+            dynamics,
+            gait: self.character.as_ref().map(|it| it.check(&geometry, acceleration, planar)).transpose()?,
+            geometry,
             position,
             rotation,
-            velocities: [velocity * axes, spin],
+            velocities: [velocity * freedom[0], spin * freedom[1]],
             glide: None,
             finish: Finish {
                 surface: surface::check(

@@ -3,6 +3,7 @@
 mod gather;
 mod glide;
 mod register;
+mod scatter;
 mod shape;
 
 pub(crate) use gather::{gather, place};
@@ -12,7 +13,6 @@ pub use shape::Collider;
 
 use crate::particle::reread;
 use crate::prelude::*;
-use crate::stats::timed;
 use crate::{bounds, particle, schedule};
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
@@ -43,36 +43,7 @@ impl Default for ColliderScale {
 pub struct SurfaceVelocity(pub Vec3);
 
 pub(crate) fn register(world: &mut World) {
+    world.init_resource::<scatter::Ticks>();
     schedule::add_to_step(world, gather.in_set(StepSystems::Gather).after(bounds::gather).before(particle::gather));
-    schedule::add_to_step(world, scatter.in_set(StepSystems::Scatter).before(particle::scatter));
-}
-
-/// Moves the components of the colliders that have velocities, unless the game has written them since `Gather`.
-fn scatter(
-    mut poses: Query<(&mut Position, &mut Rotation), With<Collider>>,
-    time: Res<StepTime>,
-    mut state: ResMut<SimulationState>,
-    mut stats: ResMut<StepStats>,
-) {
-    timed!("Scatter", stats.times.scatter, {
-        let SimulationState { solver, colliders, .. } = &mut *state;
-        for (id, (moved, turned)) in solver.moved_colliders() {
-            let record = colliders.record_mut(id);
-            let Ok((mut position, mut rotation)) = poses.get_mut(record.member.entity) else { continue };
-            let gathered = record.pose;
-            let (was_at, was_turned) = place(&gathered.0, &gathered.1, time.planar);
-            if moved != was_at {
-                record.pose.0 = Position(if time.planar { moved.with_z(gathered.0.z) } else { moved });
-            }
-            if turned != was_turned {
-                record.pose.1 = Rotation(turned);
-            }
-            if *position == gathered.0 {
-                position.set_if_neq(record.pose.0);
-            }
-            if *rotation == gathered.1 {
-                rotation.set_if_neq(record.pose.1);
-            }
-        }
-    });
+    schedule::add_to_step(world, scatter::scatter.in_set(StepSystems::Scatter).before(particle::scatter));
 }

@@ -3,6 +3,7 @@
 use super::glide::Glide;
 use crate::state::Member;
 use crate::{Position, Rotation, Serial};
+use bevy_ecs::entity::{Entity, EntityHashMap};
 use jostle_core::{ColliderId, Solver};
 use std::collections::BTreeMap;
 
@@ -15,8 +16,8 @@ pub(crate) struct Register {
     serials: Vec<Serial>,
     /// Those that the next `Gather` reads, whether or not they change.
     pub(super) due: Vec<Serial>,
-    /// Whether they were gathered for a planar world.
-    pub(super) planar: bool,
+    /// The gravity that they were gathered with, and whether the world was planar.
+    pub(super) settings: (glam::Vec3, bool),
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +47,13 @@ impl Register {
 
     pub(super) fn record_mut(&mut self, id: ColliderId) -> &mut Record {
         self.records.get_mut(&self.serials[id.index()]).expect("the solver's colliders have records")
+    }
+
+    /// Follows the entities that have come back with new ids.
+    pub fn rename(&mut self, renamed: &EntityHashMap<Entity>) {
+        for Record { member, .. } in self.records.values_mut().filter(|_| !renamed.is_empty()) {
+            member.entity = renamed.get(&member.entity).copied().unwrap_or(member.entity);
+        }
     }
 
     /// Notes that an animation took `seconds` to bring a collider to where its components now are.

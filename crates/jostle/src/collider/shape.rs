@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 
 /// Makes an entity an obstacle for particles, placed by its [`Position`], [`Rotation`] and [`ColliderScale`].
 ///
-/// It stands still unless it has a [`Velocity`] or an [`AngularVelocity`], or its `Transform` is animated. It also
+/// It stands still unless it is a [`RigidBody`] or a [`Character`], or has a [`Velocity`] or an [`AngularVelocity`], or its `Transform` is animated. It also
 /// takes [`Restitution`], [`Friction`], [`RollingResistance`], [`SurfaceVelocity`], [`Layers`], [`Sensor`],
 /// [`ReportContacts`] and [`Touching`]. While one of its numbers is bad it is left out of the step.
 ///

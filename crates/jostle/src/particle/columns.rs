@@ -1,6 +1,6 @@
 //! Reads the particles of one table, and checks their numbers.
 
-use crate::fault::{Fault, require, within};
+use crate::fault::{Fault, require};
 use crate::limits::*;
 use crate::prelude::*;
 use crate::{settings, surface};
@@ -118,10 +118,9 @@ impl<'w> Columns<'w> {
         let scale = self.gravity_scale.get(row).copied().unwrap_or_default();
         position.check()?;
         velocity.check()?;
-        require(within(acceleration.0, MAX_ACCELERATION), &acceleration, "finite, and at most 1e12 m/s²")?;
-        require(within(gravity * scale.0, MAX_ACCELERATION), &scale, "finite, and give at most 1e12 m/s²")?;
+        let acceleration = acceleration.check(gravity, scale)?;
         require((0.0..=MAX_RADIUS).contains(&radius.0), &radius, "from 0 to 1e8 m")?;
-        require((0.0..=f32::MAX).contains(&damping.0), &damping, "finite and not negative")?;
+        let damping = damping.check()?;
 
         let radius = if radius.0 < MIN_RADIUS { 0.0 } else { radius.0 };
         let mass = self.mass.get(row).copied().unwrap_or_else(|| natural_mass(radius, planar));
@@ -141,8 +140,7 @@ impl<'w> Columns<'w> {
         if self.pinned {
             return Ok(inert);
         }
-        let (acceleration, damping) = ((gravity * scale.0 + acceleration.0) * axes, damping.min(MAX_COEFFICIENT));
-        Ok(jostle_core::Particle { acceleration, damping, inverse_mass: 1.0 / mass.0, ..inert })
+        Ok(jostle_core::Particle { acceleration: acceleration * axes, damping, inverse_mass: 1.0 / mass.0, ..inert })
     }
 }
 

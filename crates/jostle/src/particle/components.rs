@@ -3,7 +3,7 @@
 use super::{depart, reread};
 use crate::Serial;
 use crate::fault::{Fault, require, within};
-use crate::limits::{MAX_POSITION, MAX_SPEED, MAX_SPIN};
+use crate::limits::{MAX_ACCELERATION, MAX_COEFFICIENT, MAX_POSITION, MAX_SPEED, MAX_SPIN};
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
@@ -100,8 +100,18 @@ impl AngularVelocity {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick)]
+#[component(summary_tick, on_remove = reread)]
 pub struct Acceleration(pub Vec3);
+
+impl Acceleration {
+    /// With its share of gravity, if both are sound.
+    #[inline]
+    pub(crate) fn check(self, gravity: Vec3, scale: GravityScale) -> Result<Vec3, Fault> {
+        require(within(self.0, MAX_ACCELERATION), &self, "finite, and at most 1e12 m/s²")?;
+        require(within(gravity * scale.0, MAX_ACCELERATION), &scale, "finite, and give at most 1e12 m/s²")?;
+        Ok(gravity * scale.0 + self.0)
+    }
+}
 
 macro_rules! planar_constructor {
     ($($vector:ident),*) => {$(
@@ -149,7 +159,15 @@ impl Default for Mass {
 #[component(summary_tick, on_remove = reread)]
 pub struct Damping(pub f32);
 
-/// A factor on [`Gravity`](crate::Gravity) for this particle. Default 1.
+impl Damping {
+    #[inline]
+    pub(crate) fn check(self) -> Result<f32, Fault> {
+        require((0.0..=f32::MAX).contains(&self.0), &self, "finite and not negative")
+            .map(|()| self.min(MAX_COEFFICIENT))
+    }
+}
+
+/// A factor on [`Gravity`](crate::Gravity) for this particle, body or character. Default 1.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -162,7 +180,7 @@ impl Default for GravityScale {
     }
 }
 
-/// Forces and contacts do not move this particle. It still moves by its [`Velocity`], and pushes others.
+/// Forces and contacts do not move this particle or body. It still moves by its [`Velocity`], and pushes others.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

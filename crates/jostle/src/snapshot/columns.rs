@@ -158,6 +158,7 @@ macro_rules! columns {
 
 columns! {
     data {
+        character: Character,
         position: Position,
         rotation: Rotation,
         velocity: Velocity,
@@ -178,12 +179,18 @@ columns! {
         rolling_resistance: RollingResistance,
         collider_scale: ColliderScale,
         surface_velocity: SurfaceVelocity,
+        center_of_mass: CenterOfMass,
+        inertia: Inertia,
+        angular_damping: AngularDamping,
+        locked_axes: LockedAxes,
+        body_forces: BodyForces,
     }
     markers {
         particle: Particle,
         pinned: Pinned,
         report_contacts: ReportContacts,
         touching: Touching,
+        rigid_body: RigidBody,
         sensor: Sensor,
         despawn_on_enter: DespawnOnEnter,
         disabled: Disabled,

@@ -147,8 +147,10 @@ impl Snapshot {
 
         let mut state = state.clone();
         state.relink(world);
+        state.colliders.rename(&renamed);
         world.insert_resource(state);
         world.run_system_cached(crate::contact::list_touching).expect("the world has been set up");
+        world.run_system_cached(crate::character::note_footing).expect("the world has been set up");
         renamed
     }
 

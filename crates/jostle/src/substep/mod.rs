@@ -13,6 +13,9 @@ use jostle_core::{Step, Workers};
 /// The fewest particles for which threads pay. Below it, waking them takes longer than the work that they share.
 const PARALLEL_FROM: usize = 2000;
 
+/// About how many particles a body costs as much as.
+const BODY_COST: usize = 10;
+
 /// The systems that Jostle puts in the substep schedule. With no others there, nothing can look between the stages.
 const OWN_SYSTEMS: usize = 5;
 
@@ -38,14 +41,14 @@ pub(crate) fn register(world: &mut World) {
 /// Enters the thread pool once for all the substeps: entering it for each stage would cost more than a small scene.
 fn simulate(world: &mut World) {
     let (time, sleep) = (*world.resource::<StepTime>(), world.get_resource_or_init::<AllowSleep>().0);
-    timed!("Gather", world.resource_mut::<StepStats>().times.gather, {
-        let step = Step { dt: time.dt(), substeps: time.substeps(), sleep, planar: time.planar };
-        world.resource_mut::<SimulationState>().solver.begin_step(Workers::default(), step);
-    });
     let solver = &world.resource::<SimulationState>().solver;
-    let worthwhile = solver.active_len() >= PARALLEL_FROM || solver.is_waking() && solver.len() >= PARALLEL_FROM;
-    threads::run(world, worthwhile, |world, workers| {
+    let particles = if solver.is_waking() { solver.len() } else { solver.active_len() };
+    threads::run(world, particles + BODY_COST * solver.bodies()[1] >= PARALLEL_FROM, |world, workers| {
         world.resource_mut::<Crew>().0 = workers;
+        timed!("BroadPhase", world.resource_mut::<StepStats>().times.broad_phase, {
+            let step = Step { dt: time.dt(), substeps: time.substeps(), sleep, planar: time.planar };
+            world.resource_mut::<SimulationState>().solver.begin_step(workers, step);
+        });
         world.schedule_scope(SubstepSchedule, |world, substep| {
             if substep.graph().systems.len() == OWN_SYSTEMS {
                 timed!("Advance", world.resource_mut::<StepStats>().times.advance, {

@@ -1,9 +1,12 @@
 //! Tests through the public interface, in one binary so that they link once.
 
 mod bad_input;
+mod bodies;
 mod bounces;
+mod character;
 mod colliders;
 mod contacts;
+mod coupling;
 mod determinism;
 mod editing;
 mod effect_files;
@@ -25,4 +28,5 @@ mod sleep;
 mod snapshots;
 mod spatial;
 mod spin;
+mod stacking;
 mod work;

@@ -5,7 +5,7 @@ use crate::arrays::Arrays;
 use crate::broad_phase::PairList;
 use crate::buffer::Snug;
 use crate::clock::Clock;
-use crate::colliders::Path;
+use crate::colliders::{Path, Proxies};
 use crate::contact::impact::{self, MOST_IMPACTS};
 use crate::contact::spin::{self, Grip};
 use crate::contact::support::CRUSH_DEPTH;
@@ -37,6 +37,8 @@ pub(crate) struct Sweep {
     queue: BinaryHeap<Reverse<Event>>,
     jobs: Vec<Job>,
     hits: Hits,
+    /// What the strays have done to bodies.
+    pub proxies: Proxies,
     /// Whether something immovable has been hit in this substep.
     braced: bool,
     /// Whether a stray is waiting for a sleeper to wake.
@@ -97,7 +99,7 @@ impl Sweep {
                 let (start, radius, badge) =
                     (particles.exact_position(index), particles.offset[index].w(), particles.badges[index]);
                 let still = Path { start, travel: Vec3::ZERO, radius, during: [stray.halted_at * clock.rate, 1.0] };
-                if !around.colliders.movers().is_empty()
+                if !around.colliders.movers.is_empty()
                     && let Some(shove) =
                         kernel!(workers.simd, simd => around.colliders.shove(simd, still, badge.filter))
                 {
@@ -218,9 +220,14 @@ impl Sweep {
             }
         };
         let velocity = self.true_velocity(particles, particle);
-        let change = barrier.rebound(simd, &mut particles.window(), own, velocity, now, clock);
+        let point =
+            particles.anchor[own].xyz().as_dvec3() + (offset - barrier.normal * particles.offset[own].w()).as_dvec3();
+        let change =
+            self.proxies.strike(around.colliders, barrier, (point, particles.motion[own].w()), |barrier, yielding| {
+                self.braced |= yielding[0] == 0.0;
+                barrier.rebound(simd, &mut particles.window(), own, (velocity, yielding), now, clock)
+            });
         log.bounce(&particles.window(), own, &barrier, Bounce { offset, change, time: Some(now) }, clock);
-        self.braced = true;
         self.deflect(particles, particle, change, false, now, clock);
     }
 

@@ -4,65 +4,77 @@
 //! that stand for them until it has moved a little. One that is too fast for that is cast against the pieces.
 
 mod atlas;
+mod editing;
 mod motions;
 mod placed;
 mod planes;
 mod pose;
+mod proxies;
 mod rescue;
 mod sensing;
 mod sites;
+mod stepping;
+mod walker;
 
 pub use atlas::Atlas;
+pub(crate) use motions::{Inertia, Motions};
 pub use placed::{Collider, ColliderId, Finish};
 pub(crate) use placed::{Path, Placed};
 pub use pose::turned;
+pub(crate) use pose::{Pose, turn_by};
+pub(crate) use proxies::{Proxies, Proxy};
 pub(crate) use sensing::Sensing;
 pub(crate) use sites::{Setting, Sites};
+pub use walker::{Gait, Ground};
 
 use crate::Filter;
 use crate::buffer::Scratch;
-use crate::clock::Clock;
 use crate::contact::Barrier;
 use crate::limits::MIN_RADIUS;
 use crate::shape::{Aabb, Sought, Tree};
 use crate::simd::Simd;
-use glam::{Quat, Vec3};
-use motions::Motions;
+use glam::Vec3;
 use placed::Hit;
-use pose::Pose;
 
 /// Against colliders, a point is a sphere as large as it falls in this many substeps from rest. Lower lets it sink
 /// through a sheet; higher leaves it hovering.
 const POINT_SUBSTEPS: f32 = 2.0;
 
-/// And as large as this share of the way that a turning collider's rim goes in a substep, which covers what treating
-/// that way as straight gets wrong.
-const SWERVE: f32 = 0.02;
-
 /// All colliders.
 #[derive(Clone, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Colliders {
-    slots: Vec<Option<Placed>>,
+    pub slots: Vec<Option<Placed>>,
     vacancies: Vec<ColliderId>,
-    motions: Motions,
+    pub motions: Motions,
     /// Those that have long been still, and the lively ones. Entries outlast their colliders.
     trees: [Tree; 2],
     /// In the order in which they became so.
     lively: Vec<ColliderId>,
     /// Still colliders that have been put in the lively tree again, summed since the other was made.
     waste: usize,
-    /// How many push, sense and report.
-    census: [usize; 3],
+    /// How many push, sense, report and are bodies.
+    census: [usize; 4],
     /// Where colliders were that have since gone or been placed.
     left: Vec<Aabb>,
     /// Whether any has been edited since the last step.
     edited: bool,
     /// Those that move in this step.
-    movers: Vec<ColliderId>,
+    pub movers: Vec<ColliderId>,
+    /// The bodies that are being solved, in order, and those that have woken since that began.
+    pub awake: Vec<ColliderId>,
+    pub woken: Vec<ColliderId>,
+    /// The bodies that sleep together, some of which may have gone, and the islands that are not in use.
+    pub islands: Vec<Vec<ColliderId>>,
+    pub spare_islands: Vec<u32>,
+    /// The characters, in order.
+    walkers: Vec<ColliderId>,
+    /// The last [`Placed::version`] that was given out, and the like for the walls.
+    version: u32,
+    pub walls_version: u32,
     /// The rounding of the largest collider that there has been, in metres.
     grain: f32,
-    /// See [`SWERVE`]: the most of it in this step, in metres.
+    /// How far treating a turning collider's way as straight can be wrong in this step, in metres.
     swerve: f32,
     #[cfg_attr(feature = "serde", serde(skip))]
     items: Scratch<Vec<(Aabb, u32)>>,
@@ -101,168 +113,17 @@ impl Colliders {
         self.census[2] > 0
     }
 
-    pub fn movers(&self) -> &[ColliderId] {
-        &self.movers
+    pub fn any_body(&self) -> bool {
+        self.body_count() > 0
+    }
+
+    pub fn body_count(&self) -> usize {
+        self.census[3]
     }
 
     /// Those that have lately moved or changed, among them all that do so in this step.
     pub fn lively(&self) -> impl Iterator<Item = (ColliderId, &Placed)> {
         self.lively.iter().map(|&id| (id, &self[id]))
-    }
-
-    fn count(&mut self, finish: Finish, change: isize) {
-        for (count, is) in self.census.iter_mut().zip([!finish.sensor, finish.sensor, finish.reports]) {
-            *count = count.wrapping_add_signed(change * isize::from(is));
-        }
-    }
-
-    pub fn insert(&mut self, collider: &Collider) -> ColliderId {
-        let id = self.vacancies.pop().unwrap_or(ColliderId(self.slots.len().max(1) as u32));
-        self.slots.resize(self.slots.len().max(id.index() + 1), None);
-        let pose = Pose::new(collider.position.as_dvec3(), collider.rotation.as_dquat());
-        self.slots[id.index()] = Some(Placed {
-            geometry: collider.geometry.clone(),
-            fingerprint: !collider.geometry.fingerprint,
-            finish: collider.finish,
-            start: pose,
-            pose,
-            next: pose,
-            shown: (collider.position, collider.rotation),
-            own: [Vec3::ZERO; 2],
-            velocity: Vec3::ZERO,
-            angular_velocity: Vec3::ZERO,
-            glide: None,
-            bounds: Aabb::EMPTY,
-            lively: false,
-            changed: false,
-            was_changed: false,
-        });
-        self.count(collider.finish, 1);
-        self.update(id, collider);
-        id
-    }
-
-    /// Overwrites a collider. Values that it already has change nothing.
-    pub fn update(&mut self, id: ColliderId, collider: &Collider) {
-        let (placed, shown) = (&mut self[id], (collider.position, collider.rotation));
-        let goal = Pose::new(collider.position.as_dvec3(), collider.rotation.as_dquat());
-        let (before, finish) = ([placed.velocity, placed.angular_velocity], placed.finish);
-        let mut changed = (placed.fingerprint, finish) != (collider.geometry.fingerprint, collider.finish);
-        let (own, glide) = (collider.velocities, collider.glide);
-        let gliding = glide.map_or([Vec3::ZERO; 2], |time| placed.pose.velocities_to(&goal, time));
-        let velocities = [own[0] + gliding[0], own[1] + gliding[1]];
-        if glide.is_none() && placed.shown != shown {
-            (placed.pose, changed) = (goal, true);
-        }
-        (placed.geometry, placed.fingerprint) = (collider.geometry.clone(), collider.geometry.fingerprint);
-        (placed.finish, placed.shown, placed.glide, placed.own) = (collider.finish, shown, glide, own);
-        [placed.velocity, placed.angular_velocity] = velocities;
-        if changed || before != velocities {
-            self.leave(id, finish);
-            self.count(collider.finish, 1);
-            self.grain = self.grain.max(8.0 * f32::EPSILON * collider.geometry.extent);
-            self[id].changed |= changed;
-            if !std::mem::replace(&mut self[id].lively, true) {
-                self.lively.push(id);
-            }
-        }
-    }
-
-    fn leave(&mut self, id: ColliderId, finish: Finish) {
-        let bounds = self[id].bounds;
-        self.left.extend((!finish.sensor && bounds != Aabb::EMPTY).then_some(bounds));
-        self.count(finish, -1);
-        self.edited = true;
-    }
-
-    pub fn remove(&mut self, id: ColliderId) {
-        self.leave(id, self[id].finish);
-        self.slots[id.index()] = None;
-        self.vacancies.push(id);
-    }
-
-    /// Gets ready for a step, and calls `disturb` with each box in which a solid has come, gone, changed or moves.
-    pub fn begin_step(&mut self, clock: Clock, mut disturb: impl FnMut(Aabb)) {
-        if !std::mem::take(&mut self.edited) && self.movers.is_empty() {
-            return;
-        }
-        self.left.drain(..).for_each(&mut disturb);
-        self.lively.sort_unstable();
-        self.lively.dedup();
-        self.lively.retain(|id| self.slots[id.index()].as_ref().is_some_and(|placed| placed.lively));
-        self.movers.clear();
-        self.swerve = 0.0;
-        for &id in &self.lively {
-            let placed = self.slots[id.index()].as_mut().expect("it was just seen");
-            (placed.start, placed.bounds) = (placed.pose, placed.swept(clock.step.dt));
-            placed.next = placed.pose.after(clock.h, placed.velocity, placed.angular_velocity);
-            self.movers.extend(placed.moves().then_some(id));
-            self.motions.reset(id, [placed.velocity, placed.angular_velocity]);
-            let swerve = (SWERVE * placed.angular_velocity.length() * clock.h).min(SWERVE);
-            self.swerve = self.swerve.max(swerve * placed.geometry.extent);
-            if !placed.moves() && !placed.changed {
-                self.waste += 1;
-            } else if !placed.finish.sensor {
-                disturb(placed.bounds);
-            }
-        }
-
-        let all = self.waste > self.trees[0].len() + 64;
-        if all {
-            self.waste = 0;
-            self.slots.iter_mut().flatten().for_each(|placed| {
-                placed.lively &= placed.moves() || placed.changed;
-                placed.was_changed = false;
-            });
-            self.lively.retain(|id| self.slots[id.index()].as_ref().is_some_and(|placed| placed.lively));
-            let still = self
-                .slots
-                .iter()
-                .zip(0..)
-                .filter_map(|(slot, id)| Some((slot.as_ref().filter(|it| !it.lively)?.bounds, id)));
-            self.items.clear();
-            self.items.extend(still);
-            self.trees[0].refill(&mut self.items);
-        }
-        self.items.clear();
-        self.items.extend(self.lively.iter().filter_map(|id| Some((self.slots[id.index()].as_ref()?.bounds, id.0))));
-        self.trees[1].refill(&mut self.items);
-    }
-
-    /// Moves the colliders on by a substep of length `h`.
-    pub fn advance(&mut self, h: f32) {
-        for &id in &self.movers {
-            self.motions.advance(id, h);
-            let placed = self.slots[id.index()].as_mut().expect("nothing is removed within a step");
-            (placed.pose, placed.next) = (placed.next, placed.next.after(h, placed.velocity, placed.angular_velocity));
-        }
-    }
-
-    pub fn end_step(&mut self, dt: f32) {
-        for id in &self.lively {
-            let placed = self.slots[id.index()].as_mut().expect("nothing is removed within a step");
-            placed.was_changed = std::mem::take(&mut placed.changed);
-            let mut goal = placed.pose;
-            if let Some(time) = placed.glide {
-                goal = Pose::new(placed.shown.0.as_dvec3(), placed.shown.1.as_dquat()).after(
-                    dt,
-                    placed.own[0],
-                    placed.own[1],
-                );
-                placed.pose = if time <= dt { goal } else { placed.pose };
-            }
-            if placed.own[0] != Vec3::ZERO {
-                placed.shown.0 = goal.position.as_vec3();
-            }
-            if placed.own[1] != Vec3::ZERO {
-                placed.shown.1 = goal.rotation.as_quat();
-            }
-        }
-    }
-
-    /// The position and rotation of each collider that its own velocities have moved.
-    pub fn moved(&self) -> impl Iterator<Item = (ColliderId, (Vec3, Quat))> {
-        self.movers.iter().filter(|&&id| self[id].own != [Vec3::ZERO; 2]).map(|&id| (id, self[id].shown))
     }
 
     /// Calls `visit` with each collider whose box passes `test`, and the answer.
@@ -323,7 +184,7 @@ impl Colliders {
         let carried = (placed.next.position - placed.pose.position) * f64::from(1.0 - left * (1.0 - hit.share));
         let mut barrier = placed.barrier(id, point - carried, hit.normal);
         // A turning surface can close on a path that it is not yet approaching, and must still deflect it.
-        if placed.angular_velocity != Vec3::ZERO && left > 0.0 {
+        if placed.angular_velocity != Vec3::ZERO && placed.body.is_none() && left > 0.0 {
             let lacking = (hit.closing + path.travel.dot(hit.normal)) / (left * h) - barrier.velocity.dot(hit.normal);
             barrier.velocity += hit.normal * lacking.max(0.0);
         }

@@ -1,11 +1,13 @@
 //! One collider.
 
 use super::pose::Pose;
+use super::walker::{Gait, Walker};
+use crate::bodies::Body;
 use crate::contact::Barrier;
 use crate::report::Party;
 use crate::shape::{Aabb, Geometry, Sought};
 use crate::simd::Simd;
-use crate::{Filter, Surface};
+use crate::{Dynamics, Filter, Surface};
 use glam::{DVec3, Quat, Vec3};
 
 /// The solver's name for a collider. Those of removed ones are used again.
@@ -37,6 +39,10 @@ pub struct Collider {
     pub glide: Option<f32>,
     /// How it meets things.
     pub finish: Finish,
+    /// For a rigid body, whose first velocity is then that of its centre of mass.
+    pub dynamics: Option<Dynamics>,
+    /// For a character, whose geometry must be [a capsule](Geometry). It works out its own velocity.
+    pub gait: Option<Gait>,
 }
 
 /// How a collider meets things.
@@ -63,6 +69,12 @@ pub(crate) struct Placed {
     #[cfg_attr(feature = "serde", serde(skip))]
     pub geometry: Geometry,
     pub fingerprint: u64,
+    /// Differs from any that it has had, whenever it is placed or changed.
+    pub version: u32,
+    pub body: Option<Body>,
+    pub walker: Option<Walker>,
+    /// The point that it turns about, in its frame.
+    pub centre: Vec3,
     pub finish: Finish,
     /// At the start of the step, and at the start and the end of the substep.
     pub start: Pose,
@@ -110,7 +122,7 @@ pub(crate) struct Hit {
 
 impl Placed {
     pub fn moves(&self) -> bool {
-        self.velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO
+        self.velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO || self.is_awake_body()
     }
 
     /// Whether it pushes particles with this filter.
@@ -122,7 +134,11 @@ impl Placed {
     /// The most that any of it within `distance` of its origin moves in a second.
     #[inline]
     pub fn speed_within(&self, distance: f32) -> f32 {
-        if self.moves() { self.velocity.length() + self.angular_velocity.length() * distance } else { 0.0 }
+        if self.moves() {
+            self.velocity.length() + self.angular_velocity.length() * (distance + self.centre.length())
+        } else {
+            0.0
+        }
     }
 
     /// The box around it through the next `dt` seconds.
@@ -130,13 +146,25 @@ impl Placed {
         let now = self.geometry.tree.bounds().placed(self.pose.position.as_vec3(), self.pose.turn);
         let travel = self.velocity * dt;
         now.union(Aabb { min: now.min + travel, max: now.max + travel })
-            .padded((self.angular_velocity.length() * dt).min(2.0) * self.geometry.extent)
+            .padded(self.sway(self.geometry.bulge.min(self.geometry.extent), dt) + 2.0 * self.leash())
+    }
+
+    /// The most that turning moves any of it within `distance` of its origin, in `dt` seconds.
+    #[inline]
+    pub fn sway(&self, distance: f32, dt: f32) -> f32 {
+        (self.angular_velocity.length() * dt).min(2.0) * (distance + self.centre.length())
+    }
+
+    /// The point that it turns about.
+    #[inline]
+    pub fn pivot(&self) -> DVec3 {
+        self.pose.position + (self.pose.turn * self.centre).as_dvec3()
     }
 
     /// From the point that it turns about to another.
     #[inline]
     pub fn arm(&self, point: DVec3) -> Vec3 {
-        self.pose.arm(point)
+        (point - self.pivot()).as_vec3()
     }
 
     /// The velocity of its surface over it, where that faces `normal`.

@@ -19,13 +19,14 @@ impl Pose {
         Self { position, rotation, turn: Mat3::from_quat(rotation.as_quat()) }
     }
 
-    /// The pose after `time` seconds at steady velocities.
-    pub fn after(&self, time: f32, velocity: Vec3, angular_velocity: Vec3) -> Self {
+    /// The pose after `time` seconds at steady velocities, which are those of the point at `centre` in this frame.
+    pub fn after(&self, centre: Vec3, time: f32, velocity: Vec3, angular_velocity: Vec3) -> Self {
         let position = self.position + velocity.as_dvec3() * f64::from(time);
         if angular_velocity == Vec3::ZERO {
             return Self { position, ..*self };
         }
-        Self::new(position, turn_by(angular_velocity * time) * self.rotation)
+        let turned = Self::new(position, turn_by(angular_velocity * time) * self.rotation);
+        Self { position: position + (self.turn * centre).as_dvec3() - (turned.turn * centre).as_dvec3(), ..turned }
     }
 
     /// The steady velocities that reach `goal` in `time` seconds, the short way round.
@@ -50,7 +51,7 @@ impl Pose {
 
 /// The rotation about a vector by its length.
 #[inline]
-fn turn_by(angle: Vec3) -> DQuat {
+pub(crate) fn turn_by(angle: Vec3) -> DQuat {
     let half = 0.5 * angle.as_dvec3();
     let squared = half.length_squared();
     let (sinc, cos) = if squared < 0.04 {

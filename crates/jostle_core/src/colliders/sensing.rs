@@ -46,7 +46,7 @@ impl Track {
 
     fn log(&self, share: f32, normal: Vec3, other: Party, log: &Log) {
         let point = self.path.start.as_vec3() + (self.path.travel * share - normal * self.path.radius);
-        log.add(Contact { particle: self.key, other, point, normal, impulse: 0.0, touching: true });
+        log.add(Contact { own: Party::Particle(self.key), other, point, normal, impulse: 0.0, touching: true });
     }
 
     #[inline(always)]

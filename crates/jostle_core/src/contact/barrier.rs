@@ -37,7 +37,7 @@ impl Barrier {
         simd: S,
         particles: &mut Window,
         index: usize,
-        velocity: Vec3,
+        (velocity, yielding): (Vec3, [f32; 2]),
         now: f32,
         clock: Clock,
     ) -> Vec3 {
@@ -45,12 +45,11 @@ impl Barrier {
             let (normal, velocity) = (Wide3::splat(simd, self.normal), Wide3::splat(simd, velocity - self.velocity));
             let (surface, pull) = (particles.surface[index], Wide3::splat(simd, particles.drive[index].xyz()));
             let blend = Blend::with(self.surface, (Wide3::splat(simd, surface.xyz()), splat(simd, surface.w())));
-            let mut grip = None;
-            if let Some(spin) = particles.spin.get(index) {
-                grip = Some(Grip { rim: Wide3::splat(simd, spin.xyz()), share: splat(simd, 1.0 / (spin.w() + 1.0)) });
-            }
+            let spin = particles.spin.get(index).copied().unwrap_or_default();
+            let spin = (Wide3::splat(simd, spin.xyz()), splat(simd, spin.w()));
+            let grip = Some(Grip::yielding(Some(spin), [splat(simd, yielding[0]), splat(simd, yielding[1])]));
             let motion = (velocity, spin::sliding(grip, velocity, normal));
-            impact::rebound(normal, motion, pull, splat(simd, now), &blend, clock).lane(0)
+            impact::rebound(normal, motion, pull, splat(simd, now), &blend, clock).lane(0) / (yielding[0] + 1.0)
         });
         particles.twist(index, change.cross(self.normal));
         change

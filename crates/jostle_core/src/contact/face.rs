@@ -1,6 +1,8 @@
-//! Eight particles against a plane each, which has no give. Walls and colliders both come to this.
+//! Eight particles against a plane each, which has no give unless it is on a body. Walls, colliders and bodies all come
+//! to this.
 
 use super::spin::{self, Grip};
+use super::support::Temper;
 use super::{Blend, Touch, impact, support};
 use crate::Surface;
 use crate::arrays::Window;
@@ -66,6 +68,9 @@ pub(crate) struct Face<S: Simd> {
     pub most_shift: Wide<S>,
     /// Faster impacts are left to a sweep. See [`impact::needs_sweep`].
     pub sweep_reach: Wide<S>,
+    /// If some lanes are on bodies: how much further than the particle each yields to an impulse along the normal and
+    /// across it, and how their contacts give.
+    pub yielding: Option<([Wide<S>; 2], Temper)>,
 }
 
 impl<S: Simd> Face<S> {
@@ -85,6 +90,7 @@ impl<S: Simd> Face<S> {
             most_load: endless,
             most_shift: endless,
             sweep_reach: endless,
+            yielding: None,
         }
     }
 }
@@ -193,12 +199,6 @@ impl<S: Simd> Balls<S> {
         }
     }
 
-    #[inline(always)]
-    pub fn grip(&self) -> Option<Grip<S>> {
-        let spin = self.spin?;
-        Some(Grip { rim: spin.rim, share: 1.0 / (spin.agility + 1.0) })
-    }
-
     /// One relaxation against the faces, whose last `hold` is already in the velocities.
     #[inline(always)]
     pub fn meet(
@@ -209,9 +209,22 @@ impl<S: Simd> Balls<S> {
         details: impl FnOnce() -> Details<S>,
     ) -> Option<Event<S>> {
         let (simd, normal) = (face.gap.simd, face.normal);
-        let held = hold.impulse.load(simd);
-        let touch = Touch::new(normal, face.gap, self.velocity - face.velocity, self.radius, held).with(self.grip());
-        let mut load = min(support::load_for(&touch, positive(face.gap) * -clock.rate), face.most_load);
+        let (mut grip, mut share) = (None, None);
+        let (mut held, mut target) = (hold.impulse.load(simd), positive(face.gap) * -clock.rate);
+        if let Some(spin) = self.spin {
+            grip = Some(Grip { rim: spin.rim, share: 1.0 / (spin.agility + 1.0) });
+        }
+        // The law goes by changes to the relative velocity, of which the particle takes only a share from a body.
+        if let Some((yielding, _)) = face.yielding {
+            grip = Some(Grip::yielding(self.spin.map(|spin| (spin.rim, spin.agility)), yielding));
+            (held, share) = (held * (yielding[0] + 1.0), Some(1.0 / (yielding[0] + 1.0)));
+        }
+
+        let touch = Touch::new(normal, face.gap, self.velocity - face.velocity, self.radius, held).with(grip);
+        if let Some((yielding, temper)) = face.yielding {
+            target = yielding[0].simd_gt(0.0).select(support::soft_target(&touch, temper, clock), target);
+        }
+        let mut load = min(support::load_for(&touch, target), face.most_load);
         let mut impulse = support::impulse(normal, load, support::sticking(&touch), face.friction);
         let (mut change, mut event) = (impulse - held, None);
 
@@ -231,11 +244,19 @@ impl<S: Simd> Balls<S> {
 
             // An earlier bounce may have put the start of the path behind this face, and not its end.
             let depth = positive(-face.gap - only(!bounced, positive(touch.parting * clock.h)));
-            event = Some(Event { bounced, swept, bounce, time, offset: self.offset + self.velocity * time, depth });
-            self.offset = self.offset + normal * min(depth, face.most_shift) - bounce * time;
+            let mut shift = min(depth, face.most_shift);
+            if let Some((yielding, _)) = face.yielding {
+                shift = yielding[0].simd_gt(0.0).select(min(shift, support::shift(&touch, clock)), shift);
+            }
+            let offset = self.offset + self.velocity * time;
+            event = Some(Event { bounced, swept, bounce: part(bounce, share), time, offset, depth });
+            self.offset = self.offset + normal * shift - bounce * time;
         }
-        self.push(normal, change, Wide3::zero(simd));
-        hold.impulse = impulse.stored();
+        self.push(normal, part(change, share), Wide3::zero(simd));
+        hold.impulse = part(impulse, share).stored();
+        if let Some(share) = share {
+            load *= share;
+        }
 
         if let Some(Spin { rim, agility, resistance }) = self.spin {
             let (held, limit) = (hold.rolling.load(simd), max(resistance, face.resistance) * positive(load));
@@ -247,6 +268,12 @@ impl<S: Simd> Balls<S> {
         }
         event
     }
+}
+
+/// A share of a vector, or all of it.
+#[inline(always)]
+fn part<S: Simd>(vector: Wide3<S>, share: Option<Wide<S>>) -> Wide3<S> {
+    if let Some(share) = share { vector * share } else { vector }
 }
 
 impl Window<'_> {

@@ -17,6 +17,15 @@ pub(crate) struct Grip<S: Simd> {
     pub share: Wide<S>,
 }
 
+impl<S: Simd> Grip<S> {
+    /// For particles with this rim and agility, if they spin, on faces that yield as [`Face`](super::face::Face) says.
+    #[inline(always)]
+    pub fn yielding(spin: Option<(Wide3<S>, Wide<S>)>, [along, across]: [Wide<S>; 2]) -> Self {
+        let (rim, agility) = spin.unwrap_or((Wide3::zero(along.simd), splat(along.simd, 0.0)));
+        Self { rim, share: (along + 1.0) / (agility + across + 1.0) }
+    }
+}
+
 /// The change of the relative `velocity` that would stop all sliding, negated. Its part along `normal` means nothing.
 #[inline(always)]
 pub(crate) fn sliding<S: Simd>(grip: Option<Grip<S>>, velocity: Wide3<S>, normal: Wide3<S>) -> Wide3<S> {

@@ -36,6 +36,7 @@ pub(super) fn run<S: Simd>(simd: S, particles: &mut Window, firsts: &[u32], arou
                     block.meet_walls(u64::MAX, around);
                 }
             }
+            Pass::Sites => {}
             Pass::Advance => block.advance(around.walls, u64::MAX, clock),
             Pass::Whole => block.fly(steady, around),
         }

@@ -2,7 +2,7 @@
 
 use super::Surroundings;
 use crate::arrays::Window;
-use crate::colliders::Path;
+use crate::colliders::{Path, Proxies};
 use crate::contact::impact::MOST_IMPACTS;
 use crate::report::Bounce;
 use crate::shape::Sought;
@@ -11,7 +11,7 @@ use glam::{DVec3, Vec3};
 
 /// Takes a loner through its impacts in this substep, and leaves it where `Advance` will carry it to its true end.
 #[inline(never)]
-pub(super) fn fly<S: Simd>(simd: S, particles: &mut Window, index: usize, around: Surroundings) {
+pub(super) fn fly<S: Simd>(simd: S, particles: &mut Window, index: usize, proxies: &mut Proxies, around: Surroundings) {
     let Surroundings { walls, colliders, log, clock, .. } = around;
     let (badge, surface, anchor) = (particles.badges[index], particles.surface[index], particles.anchor[index].xyz());
     if particles.motion[index].w() == 0.0 || !badge.is_tangible() {
@@ -43,7 +43,10 @@ pub(super) fn fly<S: Simd>(simd: S, particles: &mut Window, index: usize, around
             return;
         };
         (offset, now) = (offset + path.travel * share + bend, now + left * share);
-        let change = barrier.rebound(simd, particles, index, velocity, now, clock);
+        let touch = (anchor.as_dvec3() + (offset - barrier.normal * radius).as_dvec3(), particles.motion[index].w());
+        let change = proxies.strike(colliders, barrier, touch, |barrier, yielding| {
+            barrier.rebound(simd, particles, index, (velocity, yielding), now, clock)
+        });
         particles.motion[index].add_xyz(change);
         log.bounce(particles, index, &barrier, Bounce { offset, change, time: Some(now) }, clock);
     }

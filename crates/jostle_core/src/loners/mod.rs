@@ -31,6 +31,8 @@ pub(crate) struct Surroundings<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pass {
     Integrate,
+    /// The first part of `Walls`, in which sites are brought up to date.
+    Sites,
     Walls,
     Advance,
     /// Every stage of every remaining substep.
@@ -73,15 +75,20 @@ impl Flock {
         if starts || self.len != particles.len() {
             self.list(simd, particles, around);
         }
-        block::run(simd, particles, &self.far, around, pass);
+        if pass != Pass::Sites {
+            block::run(simd, particles, &self.far, around, pass);
+        }
         let (passes, substeps) = match pass {
-            Pass::Whole => (&[Pass::Integrate, Pass::Walls, Pass::Advance][..], clock.remaining),
+            Pass::Whole => (&[Pass::Integrate, Pass::Sites, Pass::Walls, Pass::Advance][..], clock.remaining),
             _ => (std::slice::from_ref(&pass), 1),
         };
         for gone in 0..if self.near.is_empty() { 0 } else { substeps } {
             let around = Surroundings { clock: Clock { remaining: clock.remaining - gone, ..clock }, ..around };
             for &pass in passes {
-                if pass == Pass::Walls {
+                if pass == Pass::Sites {
+                    self.update_sites(simd, particles, around);
+                    continue;
+                } else if pass == Pass::Walls {
                     self.meet_colliders(simd, particles, around);
                 }
                 block::run(simd, particles, &self.near, around, pass);
@@ -147,21 +154,29 @@ impl Flock {
     }
 
     #[inline(always)]
-    fn meet_colliders<S: Simd>(&mut self, simd: S, particles: &mut Window, around: Surroundings) {
+    fn update_sites<S: Simd>(&mut self, simd: S, particles: &mut Window, around: Surroundings) {
         for index in self.sites.particles().map(|index| index as usize) {
             particles.unaided[index].set_xyz(particles.motion[index].xyz());
         }
         self.sites.for_each_hold(|index, normal, held| particles.warm(index as usize, normal, held, 1.0));
+        let setting = Setting { colliders: around.colliders, log: around.log, clock: around.clock };
+        // With no warm start from the last step, one that rests has a substep's fall in its velocity.
+        self.sites.update(simd, particles.reborrow(), setting, 1.5);
+    }
+
+    #[inline(always)]
+    fn meet_colliders<S: Simd>(&mut self, simd: S, particles: &mut Window, around: Surroundings) {
         let mut strays = std::mem::take(&mut self.strays);
         let setting = Setting { colliders: around.colliders, log: around.log, clock: around.clock };
-        self.sites.update(simd, particles.reborrow(), setting);
         self.sites.solve(simd, particles.reborrow(), setting, (0, &mut strays));
         for &first in &self.near {
             strays.extend(self.escapees(simd, particles, first as usize, around.clock.h).map(|index| index as u32));
         }
         strays.sort_unstable();
         strays.dedup();
-        strays.drain(..).for_each(|index| flight::fly(simd, particles, index as usize, around));
+        strays
+            .drain(..)
+            .for_each(|index| flight::fly(simd, particles, index as usize, &mut self.sites.proxies, around));
         self.strays = strays;
         if around.log.is_open() && around.clock.remaining == 1 {
             self.sites.report(true, particles, around.colliders, around.log);

@@ -93,6 +93,29 @@ impl Geometry {
         found
     }
 
+    /// For each piece of a leaf: where it is nearest to the line that reaches `half` each way from `centre`, from −1
+    /// to 1, and its normal and distance there. The distance along the line is convex, so halving finds that.
+    pub(crate) fn nearest_to_line(
+        &self,
+        leaf: u32,
+        centre: Vec3,
+        half: Vec3,
+    ) -> impl Iterator<Item = (f32, Vec3, f32)> {
+        let (shares, normals, distances) = kernel!(fearless_simd::Level::new(), simd => {
+            let (centre, half, mut share, mut stride) = (Wide3::splat(simd, centre), Wide3::splat(simd, half), splat(simd, 0.0), 0.5);
+            loop {
+                let nearest = self.nearest(leaf, centre + half * share);
+                if stride < 1e-6 {
+                    break (share.to_array(), nearest.normal.stored(), nearest.distance.to_array());
+                }
+                share -= splat(simd, stride).copysign(nearest.normal.dot(half));
+                stride *= 0.5;
+            }
+        });
+        let pieces = if matches!(self.leaves[leaf as usize].1, super::Leaf::Triangles(_)) { LANES } else { 1 };
+        (0..pieces).map(move |lane| (shares[lane], normals.get(lane), distances[lane]))
+    }
+
     /// How far rounding may put a distance out, for a point in the geometry's frame.
     #[inline(always)]
     pub(crate) fn blur(&self, point: Vec3) -> f32 {

@@ -1,5 +1,6 @@
 //! A shape at one scale, as convex pieces in a tree.
 
+use super::convex::{Bulk, Convex};
 use super::parts::{Part, Placing};
 use super::primitive::{Form, Primitive};
 use super::triangles::Triangles;
@@ -19,6 +20,17 @@ pub struct Data {
     pub(crate) leaves: Vec<(Aabb, Leaf)>,
     pub(crate) triangles: Vec<Triangles>,
     pub(crate) tree: Tree,
+    /// The primitives and hulls again, as bodies meet them, and the one that each leaf is part of.
+    pub(crate) convexes: Vec<Convex>,
+    pub(crate) owners: Vec<Option<u32>>,
+    /// Whether those are all of it.
+    pub(crate) is_convexes: bool,
+    /// Of the thinnest of them.
+    pub(crate) thickness: f32,
+    /// The most that its surface can move outwards as it turns by a radian: nothing for a sphere.
+    pub(crate) bulge: f32,
+    /// If it can be a body.
+    bulk: Option<Bulk>,
     /// The furthest that it reaches from its origin, leaving out half-spaces.
     pub(crate) extent: f32,
     /// The longest side of the box around any leaf that has one.
@@ -71,6 +83,7 @@ impl Geometry {
         }
         let sides = data.leaves.iter().map(|(bounds, _)| bounds.size().max_element());
         data.coarseness = sides.filter(|&side| side < MAX_POSITION).fold(0.0, f32::max);
+        data.measure(planar);
         data.tree.refill(&mut data.leaves.iter().map(|&(bounds, _)| bounds).zip(0..).collect::<Vec<_>>());
         Ok(Self(Arc::new(data)))
     }
@@ -102,6 +115,7 @@ impl Data {
                 };
                 self.note(bounds, size.iter().chain(primitive.origin.as_ref()).chain(primitive.turn.as_ref()));
                 self.leaves.push((primitive.bounds(), Leaf::Primitive(*primitive)));
+                self.own_leaves(Some(Convex::of_primitive(primitive)));
             }
             Part::Mesh(corners, fill) => {
                 let sound: Vec<_> = corners.iter().filter_map(|&it| Some((it, mesh::normal(it)?))).collect();
@@ -112,9 +126,54 @@ impl Data {
                     self.leaves.push((group.bounds(), Leaf::Triangles(self.triangles.len() as u32)));
                     self.triangles.push(group);
                 });
+                self.own_leaves(if *fill == Fill::Convex { Convex::of_hull(corners) } else { None });
                 let numbers = corners.as_flattened().iter().flat_map(AsRef::<[f32; 3]>::as_ref);
                 self.note(Aabb::around(corners.iter().flatten().copied()), numbers.chain([&f32::from(*fill as u8)]));
             }
+        }
+    }
+
+    /// Notes the convex part, if any, that the latest leaves are of.
+    fn own_leaves(&mut self, convex: Option<Convex>) {
+        self.owners.resize(self.leaves.len(), convex.as_ref().map(|_| self.convexes.len() as u32));
+        self.convexes.extend(convex);
+    }
+
+    /// Works out what bodies need to know.
+    fn measure(&mut self, planar: bool) {
+        let is_endless = self.convexes.iter().any(|convex| convex.shape.as_halfspace().is_some());
+        let thinnest = self.convexes.iter().map(|convex| convex.shape.compute_local_aabb().extents().min_element());
+        self.thickness = thinnest.fold(2.0 * self.extent, f32::min).max(1e-3 * self.extent);
+        self.is_convexes = self.owners.iter().all(Option::is_some);
+        self.bulge = match self.as_capsule() {
+            Some((half, _)) => half,
+            None if is_endless => f32::MAX,
+            None => self.extent,
+        };
+        self.bulk = (self.is_convexes && !is_endless)
+            .then(|| Bulk::of(&self.convexes, planar))
+            .filter(|bulk| bulk.volume > 0.0);
+    }
+
+    pub(crate) fn bulk(&self) -> Option<Bulk> {
+        self.bulk
+    }
+
+    /// The radius of a sphere, or of a disc, with as much in it as a body has.
+    pub(crate) fn ball_radius(&self, planar: bool) -> f32 {
+        let share = self.bulk.map_or(0.0, |bulk| bulk.volume) / std::f32::consts::PI;
+        if planar { share.sqrt() } else { libm::cbrtf(0.75 * share) }
+    }
+
+    /// Half the length of its axis and its radius, if it is one capsule or sphere that stands on its origin along Y.
+    pub fn as_capsule(&self) -> Option<(f32, f32)> {
+        match self.leaves[..] {
+            [(_, Leaf::Primitive(Primitive { origin: Vec3::ZERO, turn, form: Form::Block { half, rounding } }))]
+                if rounding > 0.0 && turn.y_axis.y.abs() == 1.0 =>
+            {
+                Some((half.y, rounding))
+            }
+            _ => None,
         }
     }
 

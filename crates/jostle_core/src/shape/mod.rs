@@ -1,6 +1,7 @@
 //! The shapes of colliders: what a game describes, and the [`Geometry`] that is made of it.
 
 mod cast;
+mod convex;
 mod geometry;
 mod hull;
 mod mesh;

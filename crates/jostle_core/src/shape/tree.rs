@@ -15,6 +15,8 @@ pub(crate) struct Aabb {
 impl Aabb {
     pub const EMPTY: Self = Self { min: Vec3::MAX, max: Vec3::MIN };
 
+    pub const EVERYTHING: Self = Self { min: Vec3::MIN, max: Vec3::MAX };
+
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |so_far, point| so_far.union(Self { min: point, max: point }))
     }
@@ -25,6 +27,11 @@ impl Aabb {
 
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    pub fn overlaps(&self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 
     pub fn padded(self, by: f32) -> Self {

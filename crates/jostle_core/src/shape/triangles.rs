@@ -33,7 +33,11 @@ impl Triangles {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        (0..self.count).map(|lane| self.corners.each_ref().map(|corner| corner.get(lane)))
+        (0..self.count).map(|lane| self.get(lane))
+    }
+
+    pub fn get(&self, lane: usize) -> [Vec3; 3] {
+        self.corners.each_ref().map(|corner| corner.get(lane))
     }
 
     pub fn bounds(&self) -> Aabb {

@@ -12,13 +12,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// A particle is quiet below this share of `√(pull·radius)`: half a millimetre a second for the default one.
 ///
 /// Without a pull only perfect stillness counts, so nothing that drifts sleeps. Higher freezes slow slides.
-const QUIET_SPEED: f32 = 5e-4;
+pub(crate) const QUIET_SPEED: f32 = 5e-4;
 
 /// Seconds between chances to fall asleep. Sleeping in batches keeps the cost of it down.
 const REVIEW: f32 = 0.125;
 
 /// A particle falls asleep when it has been quiet through this many reviews.
-const QUIET_REVIEWS: u8 = 4;
+pub(crate) const QUIET_REVIEWS: u8 = 4;
 
 impl Sleep {
     /// Notes how the crowd has moved in a step of `dt` seconds, and puts to sleep those that have long been quiet.

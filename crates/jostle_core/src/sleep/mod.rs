@@ -8,6 +8,7 @@ mod dozing;
 mod waking;
 
 pub(crate) use bonds::Bonds;
+pub(crate) use dozing::{QUIET_REVIEWS, QUIET_SPEED};
 
 use crate::arrays::{Arrays, Badge};
 use crate::buffer::Scratch;
@@ -20,7 +21,7 @@ use glam::Vec3;
 /// An awake particle that has moved this many radii wakes the sleepers around it.
 ///
 /// Lower wakes a pile at every tremor; higher lets a support slide further from under a sleeper.
-const RESTLESS: f32 = 0.02;
+pub(crate) const RESTLESS: f32 = 0.02;
 
 /// What there is to know about sleepers beyond their rows. Each has a slot: its index among them.
 #[derive(Clone, Default)]

@@ -37,7 +37,7 @@ impl Sites {
                     let lanes = lanes & (stops & load(simd, particles.motion, first).1.simd_gt(0.0)).to_bitmask();
                     let arm = centre - Wide3::splat(simd, placed.pose.position.as_vec3());
                     let swing = (placed.angular_velocity.length() * span).min(2.0);
-                    let reach = reach + (arm.length() + reach) * (swing + 4.0 * f32::EPSILON) + placed.velocity.length() * span;
+                    let reach = reach + (arm.length() + reach + placed.centre.length()) * (swing + 4.0 * f32::EPSILON) + (placed.velocity.length() * span + 2.0 * placed.leash());
                     let local = arm.times(placed.pose.turn.transpose());
                     for (leaf, mut lanes) in placed.geometry.tree.find(#[inline(always)] |bounds| bounds.touches(local, reach) & lanes) {
                         if let Leaf::Primitive(primitive) = &placed.geometry.leaves[leaf as usize].1 {
@@ -51,13 +51,15 @@ impl Sites {
             for lane in set_bits(near).take_while(|lane| first + lane < particles.len()) {
                 self.candidates.extend(found.iter().filter(|(_, lanes)| lanes >> lane & 1 != 0).map(|&(candidate, _)| candidate));
                 let surface = particles.surface[first + lane];
-                self.add((first + lane) as u32, colliders.reach_of(surface.w(), surface.xyz().z, clock.h));
+                let by_body = colliders.any_body() && found.iter().any(|(it, lanes)| lanes >> lane & 1 != 0 && colliders[it.collider].body.is_some());
+                self.add((first + lane) as u32, colliders.reach_of(surface.w(), surface.xyz().z, clock.h), by_body);
             }
         });
         self.scratch.found = found;
         routine!(simd => for batch in &mut self.batches {
             let surface = Indices::new(simd, &batch.particles, particles.len()).gather(particles.surface);
             let (blend, reach) = (Blend::of(surface, surface), wide(simd, &batch.reach) * 2.0);
+            batch.pull = if blend.pull[0] > 0.0 { blend.pull[0] } else { f32::INFINITY };
             let bouncy = Blend { restitution: splat(simd, 1.0), ..blend };
             // A point is so small that one substep's fall would count as an impact.
             let least = blend.pull * (2.0 * clock.h);
@@ -68,10 +70,11 @@ impl Sites {
     pub fn clear(&mut self) {
         self.batches.clear();
         self.candidates.clear();
+        self.proxies.0.clear();
     }
 
     /// Gives a particle a site, with the candidates that came after the last one's.
-    fn add(&mut self, particle: u32, reach: f32) {
+    fn add(&mut self, particle: u32, reach: f32, by_body: bool) {
         if self.batches.last().is_none_or(|batch| batch.used == LANES) {
             let start = self.batches.last().map_or(0, |batch| batch.starts[LANES]);
             // A range below zero has the planes found at once.
@@ -88,6 +91,7 @@ impl Sites {
         }
         let batch = self.batches.last_mut().expect("there is one now");
         (batch.particles[batch.used], batch.reach[batch.used]) = (particle, reach);
+        batch.by_bodies |= u8::from(by_body) << batch.used;
         batch.used += 1;
         batch.starts[batch.used] = self.candidates.len() as u32;
     }

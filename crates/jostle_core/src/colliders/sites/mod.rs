@@ -1,16 +1,18 @@
 //! Sites: the particles that are near colliders, each with the planes that stand for those.
 
+mod bodies;
 mod listing;
 mod refresh;
 mod report;
 
 use super::planes::{Candidate, PLANES, Sighting};
-use super::{ColliderId, Colliders, Motions};
+use super::{ColliderId, Colliders, Motions, Proxies};
 use crate::Key;
 use crate::arrays::Window;
 use crate::buffer::Scratch;
 use crate::clock::Clock;
 use crate::contact::face::{Balls, Details, Face, Held, Hold};
+use crate::contact::support::Temper;
 use crate::report::Log;
 use crate::simd::*;
 use glam::Vec3;
@@ -28,6 +30,9 @@ const COVERED_TRAVEL: f32 = 0.5;
 
 /// A particle that is this many radii deep is being crushed or is buried, and is rescued before the next step.
 pub(super) const BURIED: f32 = 0.3;
+
+/// The same in a body, whose contacts give under load as those between particles do.
+const BURIED_IN_A_BODY: f32 = 0.8;
 
 /// The most that a moving collider presses on a particle, in radii a substep for each substep. Beyond that it only
 /// moves the particle, which gives no speed. Higher makes a crushed heap burst and a jammed one overlap.
@@ -47,6 +52,7 @@ pub(crate) struct Sites {
     /// Each batch's planes. Those after its `depth` hold nothing.
     planes: Vec<Planes>,
     candidates: Vec<Candidate>,
+    pub proxies: Proxies,
     /// The particles that were found deep in a collider. May repeat.
     pub buried: Vec<Key>,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -86,6 +92,10 @@ struct SiteBatch {
     depth: usize,
     /// Whether any of its planes has been on a collider that moves.
     moving: bool,
+    /// The lanes that have a body among their candidates, a bit each.
+    by_bodies: u8,
+    /// The size of the first particle's acceleration.
+    pull: f32,
 }
 
 /// One plane for each of eight sites.
@@ -116,6 +126,10 @@ struct Planes {
     lever: Vectors,
     /// How the gap closes as the collider turns.
     moment: Vectors,
+    /// From the point that the collider turns about to the particle's surface.
+    arm: Vectors,
+    /// The lanes that are on bodies, a bit each.
+    on_bodies: u8,
 }
 
 /// What solving sites needs besides the particles.
@@ -147,15 +161,20 @@ impl Sites {
         }
     }
 
-    /// Brings the planes up to date. Their holds must be in the velocities already.
+    /// Brings the planes up to date. Their holds must be in the velocities already. See [`SiteBatch::count`] for `tremor`.
     #[inline(never)]
-    pub fn update<S: Simd>(&mut self, simd: S, mut particles: Window, setting: Setting) {
+    pub fn update<S: Simd>(&mut self, simd: S, mut particles: Window, setting: Setting, tremor: f32) {
         let Setting { colliders, clock, .. } = setting;
         routine!(simd => for (batch, planes) in self.batches.iter_mut().zip(self.planes.as_chunks_mut::<PLANES>().0) {
             let indices = batch.particles;
             let at = Indices::new(simd, &indices, particles.len());
             let (offset, velocity) = (at.gather(particles.offset).0, at.gather(particles.motion).0);
             batch.follow(planes, offset, &colliders.motions, clock);
+            for lane in set_bits(batch.by_bodies.into()) {
+                let leaves = &self.candidates[batch.starts[lane] as usize..batch.starts[lane + 1] as usize];
+                let speed = |leaf: &Candidate| colliders[leaf.collider].speed_within(colliders[leaf.collider].geometry.extent);
+                batch.speed[lane] = leaves.iter().map(speed).fold(batch.speed[lane], f32::max);
+            }
             let (stale, ahead) = batch.stale(planes, offset, velocity, clock);
             if stale.any_true() {
                 for lane in lanes_of(stale, batch.used) {
@@ -164,6 +183,9 @@ impl Sites {
                     batch.refresh(simd, planes, lane, search, &mut particles, setting);
                 }
                 batch.follow(planes, offset, &colliders.motions, clock);
+            }
+            if batch.by_bodies != 0 {
+                batch.count(simd, planes, (&mut particles, &colliders.motions), &mut self.proxies, (tremor, clock));
             }
         });
     }
@@ -183,11 +205,20 @@ impl Sites {
             let (mut balls, reach) = (Balls::gather(at, &particles), wide(simd, &batch.reach));
             let (mut swept, mut buried) = (Mask::splat(simd, false), Mask::splat(simd, false));
             for planes in planes[..batch.depth].iter_mut().rev() {
-                let face = planes.face(balls.offset, reach, clock);
+                let (mut face, mut crushed) = (planes.face(balls.offset, reach, clock), reach * BURIED);
+                if planes.on_bodies != 0 {
+                    let on_bodies = Mask::from_bitmask(simd, planes.on_bodies.into());
+                    face.yielding = Some((planes.yielding(&balls, &colliders.motions), Temper::new(batch.pull, false, clock)));
+                    face.most_load = on_bodies.select(splat(simd, f32::INFINITY), face.most_load);
+                    crushed = on_bodies.select(reach * BURIED_IN_A_BODY, crushed);
+                }
                 let event = balls.meet(&face, &mut planes.hold, clock, #[inline(always)] || Details::gather(at, &particles));
+                if planes.on_bodies != 0 {
+                    planes.react(&balls, event.as_ref(), batch.used, &mut self.proxies);
+                }
                 if let Some(event) = event {
                     balls.scatter_event(at, &mut particles, &event, face.normal);
-                    (swept, buried) = (swept | event.swept, buried | event.depth.simd_gt(reach * BURIED));
+                    (swept, buried) = (swept | event.swept, buried | event.depth.simd_gt(crushed));
                     for lane in lanes_of(event.bounced, batch.used).filter(|_| log.is_open()) {
                         let id = ColliderId(planes.collider[lane]);
                         let barrier = colliders[id].barrier(id, Default::default(), face.normal.lane(lane));
@@ -251,12 +282,13 @@ impl SiteBatch {
         for planes in &mut planes[..if self.moving { self.depth } else { 0 }] {
             let (at, normal) = (Indices::new(simd, &planes.collider, motions.len()), planes.normal.load(simd));
             let (shift, angular, reach) =
-                (at.gather(&motions.shift).0, at.gather(&motions.angular).0, wide(simd, &self.reach));
-            let passed = shift.dot(normal) + at.gather(&motions.swing).0.dot(planes.moment.load(simd));
+                (at.gather(&motions.travel[0]).0, at.gather(&motions.velocities[1]).0, wide(simd, &self.reach));
+            let passed = shift.dot(normal) + at.gather(&motions.travel[1]).0.dot(planes.moment.load(simd));
             // The velocity in the middle of the substep keeps what rides a turntable from spiralling out.
-            let turning = angular.cross(planes.lever.load(simd) + offset - shift - normal * reach);
-            let velocity = at.gather(&motions.linear).0 + turning + angular.cross(turning) * (0.5 * clock.h);
-            (planes.passed, planes.rim) = (passed.to_array(), (angular * reach).stored());
+            let arm = planes.lever.load(simd) + offset - shift - normal * reach;
+            let turning = angular.cross(arm);
+            let velocity = at.gather(&motions.velocities[0]).0 + turning + angular.cross(turning) * (0.5 * clock.h);
+            (planes.passed, planes.rim, planes.arm) = (passed.to_array(), (angular * reach).stored(), arm.stored());
             planes.velocity = (velocity + planes.belt.load(simd)).stored();
         }
     }
@@ -282,6 +314,7 @@ impl Planes {
             most_load: (advance * clock.h).simd_gt(reach * 1e-6).select(press, splat(simd, f32::INFINITY)),
             most_shift: reach * COVERED_TRAVEL,
             sweep_reach: reach + reach,
+            yielding: None,
         }
     }
 }

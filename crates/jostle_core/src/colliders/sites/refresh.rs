@@ -55,16 +55,17 @@ impl SiteBatch {
                 planes.hold.set(lane, Held::default());
                 planes.normal.set(lane, Vec3::ZERO);
                 (planes.clearance[lane], planes.collider[lane]) = (NO_PLANE, 0);
+                planes.on_bodies &= !(1 << lane);
             }
         }
         for ((plane, planes), hold) in survey.planes.iter().zip(planes).zip(holds) {
             let (placed, normal, held) = (&colliders[plane.collider], plane.normal, hold.unwrap_or_default());
-            let (surface, belt, moves) = (placed.finish.surface, placed.belt(normal), placed.moves());
+            let (surface, belt, moves) =
+                (placed.finish.surface, placed.belt(normal), placed.moves() || placed.body.is_some());
             let (mut clearance, mut lever, mut moment) =
                 (plane.distance - reach - origin.dot(normal), Vec3::ZERO, Vec3::ZERO);
             if moves {
-                let [shift, swing] =
-                    [&colliders.motions.shift, &colliders.motions.swing].map(|rows| rows[plane.collider.index()].xyz());
+                let [shift, swing] = colliders.motions.travel_of(plane.collider);
                 let arm = placed.arm(centre);
                 (lever, moment) = (arm - origin + shift, arm.cross(normal));
                 clearance += shift.dot(normal) + swing.dot(moment);
@@ -80,6 +81,7 @@ impl SiteBatch {
                 planes.lever.set(lane, lever);
                 planes.moment.set(lane, moment);
                 (planes.clearance[lane], planes.collider[lane]) = (clearance, plane.collider.0);
+                planes.on_bodies = planes.on_bodies & !(1 << lane) | u8::from(placed.body.is_some()) << lane;
                 planes.friction[lane] = surface.friction.sqrt() * particles.surface[index].xyz().x;
                 (planes.restitution[lane], planes.resistance[lane]) = (surface.restitution, surface.resistance);
                 planes.press[lane] = MOST_PRESS * reach * clock.rate + MOST_LIFT * weight;

@@ -34,7 +34,7 @@ impl SiteBatch {
                 && (badge.reports || colliders[id].finish.reports)
             {
                 log.add(Contact {
-                    particle: badge.key,
+                    own: Party::Particle(badge.key),
                     other: Party::Collider(id),
                     point: particles.anchor[index].xyz() + (offset - normal * (reach + gap)),
                     normal,

@@ -1,0 +1,166 @@
+//! How one body moves between its contacts.
+
+use super::body::{Body, Course};
+use crate::clock::Clock;
+use crate::colliders::{ColliderId, Motions, Placed, Pose, turn_by};
+use crate::field::Field;
+use crate::limits::{MAX_SPEED, MAX_SPIN};
+use glam::{Mat3, Vec3};
+
+/// How far a body may stray from its course before its contacts are listed again, as a share of its thickness, besides
+/// what it falls in a step. Higher lists more contacts that never touch; lower lists more often.
+const LEASH: f32 = 0.05;
+
+/// The most that a body which tumbles may turn in a substep, in radians.
+const FASTEST_TUMBLE: f32 = 0.7;
+
+/// The most steps towards a tumbling body's angular velocity in the middle of a substep. Two or three are usual.
+const MOST_TUMBLE_STEPS: usize = 24;
+
+/// A body's contacts are listed again when it has turned this many radians, since they only follow a small turn.
+const WIDEST_TURN: f32 = 0.3;
+
+/// How far a substep may take a body out of what its contacts cover, as a share of its thickness. It forfeits the
+/// rest of that travel and keeps its velocity, so that a sudden blow cannot put it through a wall.
+const OVERSHOOT: f32 = 0.25;
+
+/// How a body has kept to its course.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Straying {
+    None,
+    /// It is early or late, or has turned far: its contacts with bodies and colliders may be others.
+    Along,
+    /// It is where particles do not expect it either.
+    Away,
+}
+
+impl Placed {
+    fn parts(&mut self) -> (&mut Body, &crate::Geometry) {
+        (self.body.as_mut().expect("it is a body"), &self.geometry)
+    }
+
+    /// Gets an awake body ready for the rest of a step.
+    pub(super) fn start_moving(&mut self, id: ColliderId, motions: &mut Motions, fields: &[Field], clock: Clock) {
+        let (pivot, filter, turn, velocities) =
+            (self.pivot().as_vec3(), self.finish.filter, self.pose.turn, [self.velocity, self.angular_velocity]);
+        (self.start, self.next) = (self.pose, self.pose);
+        let (body, geometry) = self.parts();
+        let dynamics = body.dynamics;
+        let felt = crate::integrate::drive_of_body(
+            fields,
+            (pivot, geometry.ball_radius(clock.step.planar), 1.0 / dynamics.mass),
+            filter,
+        );
+        body.acceleration = dynamics.acceleration + felt.xyz() + body.force[0] / dynamics.mass;
+        body.decay = dynamics.damping.map(|damping| match f64::from(damping + felt.w()) {
+            0.0 => [1.0, clock.h],
+            rate => {
+                [libm::exp(-rate * f64::from(clock.h)) as f32, (-libm::expm1(-rate * f64::from(clock.h)) / rate) as f32]
+            }
+        });
+        body.absorbed = [Vec3::ZERO; 2];
+        motions.reset(id, velocities);
+        motions.set_inertia(id, dynamics.freedom[0] / dynamics.mass, dynamics.agility(turn));
+    }
+
+    /// Expects a body to keep its velocities for the rest of a step of `dt` seconds.
+    pub(super) fn set_course(&mut self, id: ColliderId, motions: &Motions, dt: f32) {
+        let velocities = motions.velocities_of(id);
+        [self.velocity, self.angular_velocity] = velocities;
+        let (body, geometry) = self.parts();
+        let leash = LEASH * geometry.thickness + 0.6 * body.acceleration.length() * dt * dt;
+        body.course = Course { start: motions.travel_of(id), velocities, leash };
+    }
+
+    /// The `Integrate` stage: forces, damping and particles change a body's velocities, and lasting contacts push as
+    /// before.
+    #[inline]
+    pub(super) fn integrate(&self, id: ColliderId, motions: &mut Motions) {
+        let (body, row) = (self.body.as_ref().expect("it is a body"), id.index());
+        let (lightness, agility) = motions.inertia_of(id);
+        let [linear, angular] = body.decay;
+        let pushes = [
+            body.acceleration * body.dynamics.freedom[0] * linear[1] + body.load[0] * lightness,
+            agility * (body.force[1] * angular[1] + body.load[1]),
+        ];
+        for (nth, push) in pushes.into_iter().enumerate() {
+            let (velocity, unaided) = (motions.velocities[nth][row].xyz(), motions.unaided[nth][row].xyz());
+            let next = velocity * body.decay[nth][0] + push + 1e-18 - 1e-18;
+            motions.unaided[nth][row].set_xyz(next);
+            motions.velocities[nth][row].set_xyz(next + (velocity - unaided));
+        }
+    }
+
+    /// The `Advance` stage, for the rows alone. #[inline]
+    pub(super) fn travel(&mut self, id: ColliderId, motions: &mut Motions, h: f32) {
+        let (body, row) = (self.parts().0, id.index());
+        let fastest = [MAX_SPEED, if body.tumbles { FASTEST_TUMBLE / h } else { MAX_SPIN }];
+        for (nth, fastest) in fastest.into_iter().enumerate() {
+            let velocity = motions.velocities[nth][row].xyz();
+            if velocity.length_squared() > fastest * fastest {
+                motions.unaided[nth][row].add_xyz(velocity.clamp_length_max(fastest) - velocity);
+                motions.velocities[nth][row].set_xyz(velocity.clamp_length_max(fastest));
+            }
+        }
+        motions.advance(id, h);
+    }
+
+    /// Holds a body near its course, of which `elapsed` seconds out of `span` are over.
+    #[inline]
+    pub(super) fn keep_course(&mut self, id: ColliderId, motions: &mut Motions, [elapsed, span]: [f32; 2]) -> Straying {
+        let (body, geometry) = self.parts();
+        let (row, Course { start, velocities: expected, leash }) = (id.index(), body.course);
+        let [shift, swing] = motions.travel_of(id);
+        let (moved, turned) = (shift - start[0], swing - start[1]);
+        let swerve = (turned - expected[1] * elapsed).length() * geometry.bulge;
+        let widely = geometry.bulge > 0.0 && turned.length_squared() > WIDEST_TURN * WIDEST_TURN;
+        if (moved - expected[0] * elapsed).length() + swerve <= leash {
+            return if widely { Straying::Along } else { Straying::None };
+        }
+        let aside =
+            moved - expected[0] * (moved.dot(expected[0]) / expected[0].length_squared().max(1e-30)).clamp(0.0, span);
+        let allowed = aside.clamp_length_max(leash + OVERSHOOT * geometry.thickness);
+        motions.travel[0][row].add_xyz(allowed - aside);
+        if aside.length() + swerve > 2.0 * leash { Straying::Away } else { Straying::Along }
+    }
+
+    /// The pose after a further shift and swing.
+    pub(super) fn pose_after(&self, [shift, swing]: [Vec3; 2]) -> Pose {
+        self.pose.after(self.centre, 1.0, shift, swing)
+    }
+
+    /// Makes `next` the pose that the rows have reached. A body that tumbles keeps its angular momentum through that.
+    #[inline]
+    pub(super) fn catch_up(&mut self, id: ColliderId, motions: &mut Motions, h: f32) {
+        let (now, turn, row) = (motions.travel_of(id), self.pose.turn, id.index());
+        let body = self.parts().0;
+        let (before, dynamics, tumbles) = (std::mem::replace(&mut body.absorbed, now), body.dynamics, body.tumbles);
+        let mut moved = [now[0] - before[0], now[1] - before[1]];
+        let spin = motions.velocities[1][row].xyz();
+        if tumbles && moved[1] != Vec3::ZERO {
+            // Turning by the angular velocity of the middle of the substep keeps the energy.
+            let inertia = turn * dynamics.inertia * turn.transpose();
+            let ((lightness, agility), momentum, mut middle) = (motions.inertia_of(id), inertia * spin, spin);
+            for _ in 0..MOST_TUMBLE_STEPS {
+                let whole = Mat3::from_quat(turn_by(middle * h).as_quat());
+                let seen = 0.5 * (momentum + whole.transpose() * momentum);
+                if std::mem::replace(&mut middle, agility * seen).distance_squared(middle)
+                    <= 1e-12 * middle.length_squared()
+                {
+                    break;
+                }
+            }
+            moved[1] += (middle - spin) * h;
+            self.next = self.pose_after(moved);
+            let agility = dynamics.agility(self.next.turn);
+            motions.set_inertia(id, lightness, agility);
+            for rows in [&mut motions.velocities[1], &mut motions.unaided[1]] {
+                let spin = rows[row].xyz();
+                rows[row].set_xyz(agility * (inertia * spin));
+            }
+        } else {
+            self.next = self.pose_after(moved);
+        }
+        [self.velocity, self.angular_velocity] = motions.velocities_of(id);
+    }
+}

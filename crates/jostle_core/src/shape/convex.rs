@@ -1,0 +1,96 @@
+//! Convex pieces as parry has them, which is how bodies meet them.
+
+use super::Aabb;
+use super::primitive::{Form, Primitive};
+use glam::{Mat3, Vec3};
+use parry3d::shape::{ConvexPolyhedron, SharedShape};
+use std::f32::consts::PI;
+
+/// A convex part, placed in the frame of its collider.
+#[derive(Debug)]
+pub(crate) struct Convex {
+    pub origin: Vec3,
+    pub turn: Mat3,
+    pub shape: SharedShape,
+    pub bounds: Aabb,
+}
+
+/// How a solid's matter lies, for a density of one.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bulk {
+    /// In a planar world, the area.
+    pub volume: f32,
+    pub centre: Vec3,
+    /// About the centre, for each kilogram.
+    pub inertia: Mat3,
+}
+
+impl Convex {
+    pub fn of_primitive(primitive: &Primitive) -> Self {
+        let shape = match primitive.form {
+            Form::HalfSpace => SharedShape::halfspace(Vec3::Y),
+            Form::Block { half, rounding: 0.0 } => SharedShape::cuboid(half.x, half.y, half.z),
+            Form::Block { half: Vec3::ZERO, rounding } => SharedShape::ball(rounding),
+            Form::Block { half, rounding } => SharedShape::capsule_y(half.y, rounding),
+            Form::Frustum { half, bottom, top: 0.0 } => SharedShape::cone(half, bottom),
+            Form::Frustum { half, bottom, .. } => SharedShape::cylinder(half, bottom),
+        };
+        Self { origin: primitive.origin, turn: primitive.turn, shape, bounds: primitive.bounds() }
+    }
+
+    /// From the triangles of a hull. It fails if rounding has left them no proper solid.
+    pub fn of_hull(triangles: &[[Vec3; 3]]) -> Option<Self> {
+        let bits = |corner: &Vec3| (corner + 0.0).to_array().map(f32::to_bits);
+        let mut corners = triangles.as_flattened().to_vec();
+        corners.sort_unstable_by_key(bits);
+        corners.dedup();
+        let number = |corner: Vec3| corners.partition_point(|other| bits(other) < bits(&corner)) as u32;
+        let indices: Vec<_> = triangles.iter().map(|triangle| triangle.map(number)).collect();
+        let bounds = Aabb::around(corners.iter().copied());
+        let shape = SharedShape::new(ConvexPolyhedron::from_convex_mesh(corners, &indices)?);
+        Some(Self { origin: Vec3::ZERO, turn: Mat3::IDENTITY, shape, bounds })
+    }
+
+    fn bulk(&self, planar: bool) -> Bulk {
+        let properties = self.shape.mass_properties(1.0);
+        let (mut volume, mut inertia) =
+            (properties.mass(), properties.reconstruct_inertia_matrix() / properties.mass());
+        if planar {
+            // All else is a prism along Z by now, whose inertia about that is its outline's.
+            let ball = self.shape.as_ball().map(|ball| (ball.radius, 0.0));
+            volume /= self.shape.compute_local_aabb().extents().z;
+            if let Some((radius, length)) = ball.or(self.shape.as_capsule().map(|it| (it.radius, it.height()))) {
+                let (disc, band) = (PI * radius * radius, 2.0 * radius * length);
+                let ends = disc * (0.5 * radius * radius + length * (0.25 * length + 4.0 * radius / (3.0 * PI)));
+                volume = disc + band;
+                inertia = Mat3::IDENTITY * ((ends + band * (4.0 * radius * radius + length * length) / 12.0) / volume);
+            }
+        }
+        Bulk {
+            volume,
+            centre: self.origin + self.turn * properties.local_com,
+            inertia: self.turn * inertia * self.turn.transpose(),
+        }
+    }
+}
+
+impl Bulk {
+    /// Of all the parts that have a volume. Where they overlap, it counts twice.
+    pub fn of(parts: &[Convex], planar: bool) -> Self {
+        let bulks: Vec<Self> =
+            parts.iter().map(|part| part.bulk(planar)).filter(|it| it.volume > 0.0 && it.inertia.is_finite()).collect();
+        let volume: f32 = bulks.iter().map(|bulk| bulk.volume).sum();
+        let centre = bulks.iter().map(|bulk| bulk.centre * (bulk.volume / volume)).sum();
+        Self {
+            volume,
+            centre,
+            inertia: bulks.iter().map(|bulk| bulk.inertia_about(centre) * (bulk.volume / volume)).sum(),
+        }
+    }
+
+    /// For each kilogram, about another point.
+    pub fn inertia_about(&self, point: Vec3) -> Mat3 {
+        let off = self.centre - point;
+        self.inertia + Mat3::IDENTITY * off.length_squared() - Mat3::from_cols(off * off.x, off * off.y, off * off.z)
+    }
+}
