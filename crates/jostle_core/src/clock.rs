@@ -34,4 +34,10 @@ impl Clock {
         let h = step.dt / step.substeps as f32;
         Self { step, h, rate: 1.0 / h, remaining: step.substeps, integrated: false }
     }
+
+    /// Seconds left in this step.
+    #[inline]
+    pub fn span(&self) -> f32 {
+        self.remaining as f32 * self.h
+    }
 }

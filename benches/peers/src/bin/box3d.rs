@@ -48,7 +48,11 @@ impl Box3d {
                 b3CreateMeshShape(b3CreateBody(self.world, fixed), &self.shape, mesh, vector([1.0; 3]));
             }
             for &at in &level.pegs {
-                b3CreateCapsuleShape(b3CreateBody(self.world, &b3BodyDef { position: vector(at), ..*fixed }), &self.shape, &peg);
+                b3CreateCapsuleShape(
+                    b3CreateBody(self.world, &b3BodyDef { position: vector(at), ..*fixed }),
+                    &self.shape,
+                    &peg,
+                );
             }
         }
     }

@@ -43,8 +43,14 @@ impl Engine for Rapier {
         parameters.max_ccd_substeps = 0;
         parameters.num_solver_iterations *= refinement;
 
-        let mut engine =
-            Self { world, balls: VecDeque::new(), boxes: Vec::new(), friction: scene.friction, restitution: scene.restitution, locked };
+        let mut engine = Self {
+            world,
+            balls: VecDeque::new(),
+            boxes: Vec::new(),
+            friction: scene.friction,
+            restitution: scene.restitution,
+            locked,
+        };
         let (min, max) = (Vector::from(scene.min), Vector::from(scene.max));
         for axis in 0..3 {
             for face in [min[axis] - WALL_HALF_THICKNESS, max[axis] + WALL_HALF_THICKNESS] {
@@ -72,7 +78,8 @@ impl Engine for Rapier {
             engine.add(RigidBodyBuilder::fixed().translation(at.into()), peg);
         }
         for &at in &scene.boxes {
-            let handle = engine.add(RigidBodyBuilder::dynamic().translation(at.into()), ColliderBuilder::cuboid(0.5, 0.5, 0.5));
+            let handle =
+                engine.add(RigidBodyBuilder::dynamic().translation(at.into()), ColliderBuilder::cuboid(0.5, 0.5, 0.5));
             engine.boxes.push(handle);
         }
         engine.replace(0, &scene.balls);

@@ -28,7 +28,7 @@ fn busy_hash(threads: usize, mut meddle: impl FnMut(&mut World, usize, Entity)) 
 }
 
 /// It changes with any change to the physics, and must not change with anything else.
-const BUSY_HASH: u64 = 0x8198_377B_81AF_8AF9;
+const BUSY_HASH: u64 = 0xFD46_B99C_CC92_3025;
 
 #[test]
 fn the_number_of_threads_changes_no_bit() {

@@ -180,6 +180,9 @@ fn sample_world() -> World {
         SurfaceVelocity(Vec3::X),
         DespawnOnEnter,
     ));
+    let body = (RigidBody, Collider::capsule(0.5, 1.0), CenterOfMass(Vec3::Y * -0.2), Inertia(Vec3::splat(90.0)));
+    world.spawn((body, Position(Vec3::Z * 20.0), AngularDamping(2.0), LockedAxes::ROTATION));
+    world.spawn((Character { walk: Vec3::X, ..Character::default() }, Position(Vec3::Z * 30.0)));
     world.run(6);
     world
 }
@@ -215,6 +218,11 @@ fn the_stored_snapshot_of_version_1_opens_whole_and_runs_on() {
         matches!(collider.shape(), ColliderShape::Compound(parts) if *parts[1].2 == *Collider::cone(1.0, 2.0).shape())
     );
     assert_eq!((scale.0, belt.0), (Vec3::splat(2.0), Vec3::X));
+    let mut bodies = world.query_filtered::<(&CenterOfMass, &Inertia, &AngularDamping, &LockedAxes), With<RigidBody>>();
+    let body =
+        (&CenterOfMass(Vec3::Y * -0.2), &Inertia(Vec3::splat(90.0)), &AngularDamping(2.0), &LockedAxes::ROTATION);
+    assert_eq!(bodies.single(&world).unwrap(), body);
+    assert_eq!(world.query::<&Character>().single(&world).unwrap().walk, Vec3::X);
     assert_eq!(world.states().len(), 5);
 
     world.run(6);

@@ -152,6 +152,19 @@ fn balls_and_cylinders_roll_down_a_slope_at_their_shares_of_gravity() {
 }
 
 #[test]
+fn slow_rolling_keeps_its_pace() {
+    for (shape, speed) in
+        [Collider::sphere(0.5), Collider::cylinder(0.5, 1.0)].into_iter().flat_map(|it| [(it.clone(), 0.02), (it, 0.2)])
+    {
+        let (mut world, lying) = (floored(), Rotation(Quat::from_rotation_x(std::f32::consts::FRAC_PI_2)));
+        let rolling = (Velocity(Vec3::X * speed), AngularVelocity(Vec3::NEG_Z * 2.0 * speed));
+        let body = world.spawn((RigidBody, shape, Position(Vec3::Y * 0.5), lying, rolling)).id();
+        world.run(600);
+        assert_relative_eq!(world.velocity(body).x, speed, max_relative = 0.01);
+    }
+}
+
+#[test]
 fn a_box_slides_over_flush_boxes_and_flat_meshes_without_a_hop() {
     for (nth, speed, friction) in (0..3).flat_map(|nth| [(nth, 1.0, 0.0), (nth, 8.0, 0.2), (nth, 60.0, 0.0)]) {
         let mut world = world();
@@ -327,4 +340,20 @@ fn coins_ride_a_moving_shelf_in_stacks_of_ten_and_sleep_when_it_stops() {
         );
     }
     assert_eq!(world.stats().sleeping_bodies, 500);
+}
+
+#[test]
+fn coins_that_lie_edge_to_edge_push_each_other_along() {
+    let (mut world, mut random) = (floored(), Random::new(1));
+    world.spawn((Collider::cuboid(0.1, 0.02, 0.1), Position(Vec3::new(-0.08, 0.01, 0.0)), Velocity(Vec3::X * 0.06)));
+    let mut coin = |nth: u32| {
+        let at = Vec3::new(0.0245 * nth as f32, 0.001, 1e-4 * random.signed());
+        world.spawn((RigidBody, Collider::cylinder(0.012, 0.002), Position(at), Friction(0.3))).id()
+    };
+    let coins: Vec<Entity> = (0..8).map(&mut coin).collect();
+    for step in 0..40 {
+        world.run(1);
+        assert!(coins.iter().all(|&coin| world.position(coin).y < 0.0011), "step {step}");
+    }
+    assert_abs_diff_eq!(world.position(coins[7]).x, 0.01 + 7.5 * 0.024, epsilon = 1e-3);
 }

@@ -2,7 +2,6 @@
 
 use super::contacts::{Manifold, POINTS, Scene};
 use super::kernel::Batch;
-use crate::clock::Clock;
 use crate::colliders::{ColliderId, Colliders, Placed};
 use crate::report::{Contact, Log, Party};
 use crate::simd::*;
@@ -85,12 +84,12 @@ impl Batches {
     }
 
     /// Writes the packed manifolds into their lanes.
-    pub fn fill(&mut self, workers: crate::Workers, scene: Scene, clock: Clock) {
+    pub fn fill(&mut self, workers: crate::Workers, scene: Scene) {
         workers.parts(self.batches.len(), 16, (&mut self.batches[..], &self.members[..]), |_, (batches, members)| {
             for (batch, members) in batches.iter_mut().zip(members) {
                 (batch.pushed, batch.sticks) = ([0.0; LANES], 0);
                 for (lane, &(id, nth)) in (0..LANES).map(|lane| members.get(lane).unwrap_or(&members[0])).enumerate() {
-                    batch.set(lane, scene, (id, &scene.colliders[id].manifolds()[nth]), clock);
+                    batch.set(lane, scene, (id, &scene.colliders[id].manifolds()[nth]));
                 }
                 kernel!(workers.simd, simd => batch.prepare(simd, &scene.colliders.motions));
             }
@@ -133,8 +132,8 @@ impl Manifold {
 }
 
 impl Batch {
-    fn set(&mut self, lane: usize, scene: Scene, (id, manifold): (ColliderId, &Manifold), clock: Clock) {
-        let (own, side) = (&scene.colliders[id], scene.frame(manifold.side));
+    fn set(&mut self, lane: usize, scene: Scene, (id, manifold): (ColliderId, &Manifold)) {
+        let (own, side, clock) = (&scene.colliders[id], scene.frame(manifold.side), scene.clock);
         let (normal, points) = manifold.in_world(own, &side.pose);
         let mover = manifold.side.collider().zip(side.placed).filter(|(_, placed)| placed.moves());
         (self.rows[0][lane], self.rows[1][lane]) = (mover.map_or(0, |(id, _)| id.index() as u32), id.index() as u32);

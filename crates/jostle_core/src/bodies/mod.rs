@@ -84,8 +84,7 @@ impl Bodies {
             return;
         }
         self.unpack(colliders, stage, false);
-        let (span, Working { batches, listers, touches, listed_at, .. }) =
-            (clock.remaining as f32 * clock.h, &mut *self.scratch);
+        let (span, Working { batches, listers, touches, listed_at, .. }) = (clock.span(), &mut *self.scratch);
         loop {
             self.outdates_particles |= !colliders.woken.is_empty();
             colliders.each_woken(|id, placed, motions| {
@@ -101,8 +100,7 @@ impl Bodies {
             colliders.each_awake(|_, placed, _| {
                 touches.extend(placed.body.as_mut().map(|body| std::mem::take(&mut body.touches)))
             });
-            let (scene, jobs) =
-                (Scene { colliders, walls, span, h: clock.h }, touches.len().div_ceil(BODIES_IN_A_JOB).min(64));
+            let (scene, jobs) = (Scene { colliders, walls, clock }, touches.len().div_ceil(BODIES_IN_A_JOB).min(64));
             listers.resize_with(listers.len().max(jobs), Lister::default);
             let (count, data) = (touches.len(), (&mut touches[..], &colliders.awake[..]));
             workers.each(
@@ -127,9 +125,9 @@ impl Bodies {
             }
         }
 
-        let scene = Scene { colliders, walls, span, h: clock.h };
+        let scene = Scene { colliders, walls, clock };
         batches.pack(scene);
-        batches.fill(workers, scene, clock);
+        batches.fill(workers, scene);
         colliders.each_awake(|id, _, motions| motions.forget_warm_start(id, clock.integrated));
         kernel!(workers.simd, simd => for batch in batches.in_use() {
             batch.warm(simd, &mut colliders.motions, clock.integrated);
@@ -148,7 +146,7 @@ impl Bodies {
             });
             self.scratch.batches.unpack(colliders, clock.rate);
             if log.is_open() {
-                batches::report(Scene { colliders, walls, span: 0.0, h: clock.h }, end, log);
+                batches::report(Scene { colliders, walls, clock }, end, log);
             }
         }
     }
@@ -174,7 +172,8 @@ impl Bodies {
     /// The `Advance` stage. Poses follow in each substep only if something is `watching` them, or they tumble.
     pub fn advance(&mut self, workers: Workers, colliders: &mut Colliders, clock: Clock, watching: bool) {
         colliders.each_awake(|id, placed, motions| placed.travel(id, motions, clock.h));
-        kernel!(workers.simd, simd => for batch in self.scratch.batches.in_use().iter_mut().rev() {
+        let batches = self.scratch.batches.in_use().iter_mut().rev();
+        kernel!(workers.simd, simd => for batch in batches.skip_while(|batch| batch.calm && clock.remaining > 1) {
             batch.correct(simd, &mut colliders.motions, clock);
         });
         let (listed_at, mut worst) = (self.scratch.listed_at, Straying::None);

@@ -8,8 +8,8 @@ use crate::limits::{MAX_SPEED, MAX_SPIN};
 use glam::{Mat3, Vec3};
 
 /// How far a body may stray from its course before its contacts are listed again, as a share of its thickness, besides
-/// what it falls in a step. Higher lists more contacts that never touch; lower lists more often.
-const LEASH: f32 = 0.05;
+/// what it falls in a step: at rest, and at most. Higher lists more contacts that never touch; lower lists more often.
+const LEASH: [f32; 2] = [0.01, 0.05];
 
 /// The most that a body which tumbles may turn in a substep, in radians.
 const FASTEST_TUMBLE: f32 = 0.7;
@@ -68,7 +68,11 @@ impl Placed {
         let velocities = motions.velocities_of(id);
         [self.velocity, self.angular_velocity] = velocities;
         let (body, geometry) = self.parts();
-        let leash = LEASH * geometry.thickness + 0.6 * body.acceleration.length() * dt * dt;
+        let ([least, most], pace) = (
+            LEASH.map(|share| share * geometry.thickness),
+            velocities[0].length() + velocities[1].length() * geometry.extent,
+        );
+        let leash = (least + 2.0 * pace * dt).min(most) + 0.6 * body.acceleration.length() * dt * dt;
         body.course = Course { start: motions.travel_of(id), velocities, leash };
     }
 

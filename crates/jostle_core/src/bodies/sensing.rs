@@ -5,22 +5,26 @@ use crate::colliders::{ColliderId, Colliders, Placed};
 use crate::report::{Contact, Log, Party};
 use glam::Vec3;
 
+/// A body is in a sensor from a gap of this share of its thickness.
+const TOUCH: f32 = 1e-3;
+
 /// Logs the crossings in which the body or the sensor has moved or changed. Other pairs keep their contacts.
 pub(crate) fn sense(colliders: &Colliders, log: &Log) {
-    let scene = Scene { colliders, walls: &[], span: 0.0, h: 0.0 };
+    let scene = Scene { colliders, walls: &[], clock: Default::default() };
     let (mut names, mut found) = (Vec::new(), Found::default());
     let mut cross = |(id, body): (ColliderId, &Placed), (sensor_id, sensor): (ColliderId, &Placed)| {
         // It is cast back along the way that it came, as the sensor saw that.
         let travel =
             sensor.pose.turn * (sensor.start.local(body.start.position) - sensor.pose.local(body.pose.position));
         let (frame, pivot) = (scene.frame(Side::Collider(sensor_id)), body.pivot());
-        let reach = (0.01 * body.geometry.thickness, body.geometry.thickness);
+        let near = TOUCH * body.geometry.thickness;
+        let reach = (travel.length() + 2.0 * near, body.geometry.thickness);
         let mut parts = 0..body.geometry.convexes.len();
         let touch = parts.find_map(|part| {
             frame.names_near(body, part, (travel, 0.0), &mut names);
             names.iter().find_map(|&name| {
                 frame.with_pieces(body, part, name, |own, other| {
-                    Patch::ahead(own, other, (travel, 0.0), reach, &mut found)
+                    Patch::ahead(own, other, (travel, near), reach, &mut found)
                 })
             })
         });

@@ -62,6 +62,12 @@ impl Piece<'_> {
         self.origin + self.turn * self.shape.compute_local_aabb().center()
     }
 
+    /// The point of its surface that is nearest to another.
+    pub(super) fn nearest(&self, point: Vec3) -> Vec3 {
+        self.origin
+            + self.turn * self.shape.project_local_point(self.turn.transpose() * (point - self.origin), false).point
+    }
+
     /// The direction from it to a point, or out of it if that is inside.
     pub(super) fn toward(&self, point: Vec3) -> Vec3 {
         let local = self.turn.transpose() * (point - self.origin);

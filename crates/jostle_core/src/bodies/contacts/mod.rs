@@ -8,6 +8,7 @@ mod seams;
 pub(crate) use patch::{Found, POINTS, Patch};
 pub(crate) use pieces::Side;
 
+use crate::clock::Clock;
 use crate::colliders::{ColliderId, Colliders, Placed};
 use crate::walls::Wall;
 use arrayvec::ArrayVec;
@@ -18,6 +19,14 @@ use seams::{ALIKE, Ground};
 /// How far two sides may move over each other before their manifolds are found again, as a share of the body's
 /// thickness. Lower costs more in a creeping stack; higher leaves stale corners.
 const STALE: f32 = 0.005;
+
+/// The same within a step, through which they were meant to last: as shares of their margin, and at most of the body's
+/// extent.
+const MIDWAY: [f32; 2] = [0.25, 0.05];
+
+/// A manifold that can roll is found again after a turn of this many radians. Its points lag behind by as much, which
+/// drives the rolling on as a slope of that angle would.
+const ROLLED: f32 = 1e-4;
 
 /// Edges that stand out of the ground by less than this share of a body's thickness are flush with it.
 const FLUSH: f32 = 2e-3;
@@ -93,9 +102,7 @@ pub(crate) struct ContactPoint {
 pub(crate) struct Scene<'a> {
     pub colliders: &'a Colliders,
     pub walls: &'a [Wall],
-    /// Seconds left in the step, and in a substep.
-    pub span: f32,
-    pub h: f32,
+    pub clock: Clock,
 }
 
 /// One thread's working memory.
@@ -119,7 +126,9 @@ impl Lister {
         stale.clear();
         for link in &mut new.links {
             let old = touches.links.binary_search_by_key(&link.side, |old| old.side).map(|nth| touches.links[nth]);
-            let kept = old.ok().filter(|old| old.covers(link, own));
+            let rolls = || touches.manifolds.iter().any(|manifold| manifold.side == link.side && manifold.can_roll());
+            let kept =
+                old.ok().filter(|old| old.covers(link, own, scene.clock) && (old.turned(link) < ROLLED || !rolls()));
             stale.push(kept.is_none());
             *link = kept.unwrap_or(*link);
         }
@@ -271,6 +280,11 @@ impl Lister {
 }
 
 impl Manifold {
+    /// Whether it bears on a point or a line.
+    fn can_roll(&self) -> bool {
+        (1..3).contains(&self.points.iter().filter(|point| point.load > 0.0).count())
+    }
+
     /// The mean of its points, in the body's frame.
     fn middle(&self) -> Vec3 {
         self.points.iter().map(|point| point.own).sum::<Vec3>() / self.points.len() as f32
@@ -278,29 +292,39 @@ impl Manifold {
 }
 
 impl Link {
-    /// Whether the manifolds that were found for this still serve for `now`.
-    fn covers(&self, now: &Self, own: &Placed) -> bool {
+    /// About how far the two have turned against each other, in radians.
+    fn turned(&self, now: &Self) -> f32 {
         let turned = self.place.1 - now.place.1;
-        let turned = turned.x_axis.abs().max(turned.y_axis.abs()).max(turned.z_axis.abs()).max_element();
-        let moved = self.place.0.distance(now.place.0) + turned * own.geometry.extent;
-        self.versions == now.versions && moved < STALE * own.geometry.thickness && now.margin < 1.2 * self.margin
+        turned.x_axis.abs().max(turned.y_axis.abs()).max(turned.z_axis.abs()).max_element()
+    }
+
+    /// Whether the manifolds that were found for this still serve for `now`.
+    fn covers(&self, now: &Self, own: &Placed, clock: Clock) -> bool {
+        let moved = self.place.0.distance(now.place.0) + self.turned(now) * own.geometry.extent;
+        let is_midway = clock.remaining < clock.step.substeps;
+        let midway = if is_midway { (MIDWAY[0] * self.margin).min(MIDWAY[1] * own.geometry.extent) } else { 0.0 };
+        self.versions == now.versions
+            && moved < midway.max(STALE * own.geometry.thickness)
+            && now.margin < 1.2 * self.margin
     }
 }
 
 impl Scene<'_> {
     /// How far a body goes as a side sees it, and how near they can come besides, by turning and straying.
     fn approach(&self, own: &Placed, side: Side) -> (Vec3, f32) {
-        let (mut velocity, mut near) = (own.velocity, own.leash() + own.sway(own.geometry.bulge, self.span));
+        let (mut velocity, mut near) = (own.velocity, own.leash() + own.sway(own.geometry.bulge, self.clock.span()));
         if let Some(other) = self.frame(side).placed {
             velocity -= other.velocity;
             // Of two that travel together, one can be stopped at any moment.
-            let together = own.velocity.length().min(other.velocity.length()) * self.h;
+            let together = own.velocity.length().min(other.velocity.length()) * self.clock.h;
             near += together.min(own.geometry.thickness.min(other.geometry.thickness));
             near += other.leash()
-                + other
-                    .sway(other.geometry.bulge.min(other.arm(own.pivot()).length() + own.geometry.extent), self.span);
+                + other.sway(
+                    other.geometry.bulge.min(other.arm(own.pivot()).length() + own.geometry.extent),
+                    self.clock.span(),
+                );
         }
-        (velocity * self.span, near)
+        (velocity * self.clock.span(), near)
     }
 
     fn link(&self, own: &Placed, side: Side) -> Link {

@@ -42,7 +42,7 @@ impl Patch {
     ///
     /// The direction is the one that parts the two the most, among their faces and what parry's search finds. That
     /// search is lost where round shapes only just touch, and may even point backwards, so it is then made again from
-    /// a little way off.
+    /// a little way off. If that fails too, the way between their middles serves.
     pub fn between(own: Piece, other: Piece, (margin, size): (f32, f32), found: &mut Found) -> Option<Self> {
         let lift = LIFT * size;
         let mut searched = Self::search(own, other, (margin, Vec3::ZERO), found);
@@ -59,12 +59,19 @@ impl Patch {
             return None;
         }
 
-        let is_sure = |patch: &Self| patch.gap().abs() > lift || parting(patch.normal) > patch.gap() - EVEN * size;
+        let is_sure = |patch: &Self| {
+            parting(patch.normal) > (patch.gap() - (0.2 * patch.gap()).max(EVEN * size)).max(-0.1 * lift)
+        };
         if !searched.as_ref().is_some_and(is_sure) {
-            let way = face.filter(|&(gap, _)| gap > parting(toward)).map_or(toward, |(_, normal)| normal);
-            let again = Self::search(own, other, (margin, way * lift), found);
+            let ways = [toward, other.toward(own.middle()), -own.toward(other.middle())].map(|way| (parting(way), way));
+            let (gap, way) = ways.into_iter().chain(face).max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are ways");
+            let again = Self::search(own, other, (margin, way * (lift - gap.clamp(-size, 0.0))), found);
             searched =
                 [searched, again].into_iter().flatten().max_by(|a, b| parting(a.normal).total_cmp(&parting(b.normal)));
+            if searched.as_ref().is_none_or(|patch| parting(patch.normal) < gap - lift) {
+                let point = own.nearest(other.nearest(own.middle()));
+                searched = Self::of(way, std::iter::once((point, gap)), margin, false);
+            }
         }
         let facing = |&(gap, normal): &(f32, Vec3)| match &searched {
             Some(patch) => patch.normal.dot(normal) > FACING || gap > parting(patch.normal) - EVEN * size,

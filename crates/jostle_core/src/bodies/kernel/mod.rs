@@ -79,6 +79,8 @@ pub(super) struct Batch {
     /// The lanes in which friction holds, a bit each, and how far each has crept all the same.
     pub sticks: u64,
     pub crept: Vectors,
+    /// Whether positions need no correction until the last substep, unless a batch below them does.
+    pub calm: bool,
     /// For velocities, and for positions.
     couplings: [Coupling; 2],
     /// The masses that sliding and twisting feel.

@@ -26,6 +26,9 @@ const MOST_STRIKES: f32 = 16.0;
 /// Errors in velocity below this share of a substep's fall are left, which spares most of the work of a resting stack.
 const NEGLIGIBLE: f32 = 1e-3;
 
+/// Until overlap or slip comes to this share of the thickness, positions are corrected only once in a step.
+const CALM: f32 = 5e-4;
+
 /// A loaded point counts as closed up to a gap of this many substeps' parting by its own load.
 const GIVE: f32 = 2.0;
 
@@ -63,6 +66,9 @@ impl Batch {
         let errors = each_point!(k => old.loads[k].simd_gt(0.0).select((targets[k] - parting[k]).abs(), positive(targets[k] - parting[k])));
         let (slip, twist) = (both.at(&pair, old.grip) - self.belt.load(simd), both.relative(&pair).1.dot(pair.normal));
         let slips = only(sum(old.loads).simd_gt(0.0), slip.max_magnitude() + twist.abs() * wide(simd, &self.thickness));
+        let overlap = -min(min(gaps[0], gaps[1]), min(gaps[2], gaps[3]));
+        let unrest = max(overlap, (sum(errors) + slips) * clock.h) + self.belt.load(simd).max_magnitude();
+        self.calm = unrest.simd_lt(wide(simd, &self.thickness) * CALM).all_true();
         if (sum(errors) + slips).simd_le(wide(simd, &self.fall) * NEGLIGIBLE).all_true() {
             (self.pushed, self.strikes) = ((wide(simd, &self.pushed) + sum(old.loads)).to_array(), zero.to_array());
             return;
@@ -102,7 +108,7 @@ impl Batch {
         }
         pair.scatter(&mut motions.velocities, &both);
         self.pushed = (wide(simd, &self.pushed) + sum(new.loads)).to_array();
-        self.sticks = (sticks & !struck).to_bitmask();
+        let stuck = Mask::from_bitmask(simd, std::mem::replace(&mut self.sticks, (sticks & !struck).to_bitmask()));
         if struck.any_true() {
             let ((impulse, moment), before) = (pair.whole(&new), pair.whole(&old));
             unaided.push(&pair, &inertia, ((impulse - before.0).only(struck), (moment - before.1).only(struck)));
@@ -112,7 +118,8 @@ impl Batch {
         self.twist = struck.select(old.twist, new.twist).to_array();
         let grip = Wide3::select(struck, old.grip, new.grip);
         (self.held, self.grip) = (Wide3::select(struck, old.held, new.held).stored(), grip.stored());
-        self.anchor = (self.anchor.load(simd) + travel.relative(&pair).1.cross(grip - old.grip)).stored();
+        let anchor = self.anchor.load(simd) + travel.relative(&pair).1.cross(grip - old.grip);
+        self.anchor = Wide3::select(stuck, anchor, travel.at(&pair, grip)).stored();
     }
 
     /// One relaxation of the loads towards their `targets`, and then of friction, less its `leak`. It also returns

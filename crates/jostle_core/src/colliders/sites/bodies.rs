@@ -6,10 +6,11 @@ use crate::clock::Clock;
 use crate::colliders::{ColliderId, Motions, Proxies};
 use crate::contact::face::{Balls, Event};
 use crate::simd::*;
-use crate::sleep::{QUIET_REVIEWS, QUIET_SPEED};
+use crate::sleep::{QUIET_REVIEWS, QUIET_SPEED, RESTLESS};
 
-/// A particle stirs a body when it is this many times too fast to be quiet.
-const STIRRING: f32 = 8.0;
+/// A particle stirs a body when it is this many times too fast to be quiet: once it has gone some way, or at once.
+/// Lower has a body and its bed wake each other for ever with the jolts of their own waking.
+const STIRRING: [f32; 2] = [4.0, 64.0];
 
 impl SiteBatch {
     /// Counts the particles that may push each body in this substep. `tremor` is how many substeps' fall a particle
@@ -26,8 +27,9 @@ impl SiteBatch {
         let (at, reach) = (Indices::new(simd, &self.particles, particles.len()), wide(simd, &self.reach));
         let (offset, velocity, pull) =
             (at.gather(particles.offset).0, at.gather(particles.motion).0, at.gather(particles.surface).0.z);
-        let stirs =
-            velocity.length().simd_gt((pull * reach).sqrt() * (STIRRING * QUIET_SPEED) + pull * (tremor * clock.h));
+        let has_gone = at.gather(particles.unaided).1.simd_gt(reach * (0.75 * RESTLESS));
+        let too_fast = has_gone.select(splat(simd, STIRRING[0]), splat(simd, STIRRING[1])) * QUIET_SPEED;
+        let stirs = velocity.length().simd_gt((pull * reach).sqrt() * too_fast + pull * (tremor * clock.h));
         for planes in &planes[..self.depth] {
             let face = planes.face(offset, reach, clock);
             let closes = (face.gap + (velocity - face.velocity).dot(face.normal) * clock.h).simd_lt(0.0);
