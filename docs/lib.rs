@@ -9,3 +9,6 @@ struct Formats;
 
 #[doc = include_str!("colliders.md")]
 struct Colliders;
+
+#[doc = include_str!("bodies.md")]
+struct Bodies;
