@@ -12,3 +12,9 @@ struct Colliders;
 
 #[doc = include_str!("bodies.md")]
 struct Bodies;
+
+#[doc = include_str!("springs.md")]
+struct Springs;
+
+#[doc = include_str!("sway.md")]
+struct Sway;

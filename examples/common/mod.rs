@@ -4,7 +4,7 @@
 use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 use jostle::bevy_ecs::prelude::*;
 use jostle::prelude::*;
-use jostle_preview::{Preview, Recorder};
+use jostle_preview::{Mesh, Model, Preview, Recorder};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -86,4 +86,20 @@ pub fn grid(counts: [u32; 3], pitch: f32) -> impl Iterator<Item = Vec3> {
         let cell = jostle::glam::UVec3::new(nth % across, nth / (across * along), nth / across % along).as_vec3();
         (corner + cell + Vec3::new(random.signed(), 0.0, random.signed()) * 0.01) * pitch
     })
+}
+
+/// Gives an entity the model of a mesh at rest, as it is bent by some bindings and the sway entity of each.
+pub fn bend<'a>(
+    world: &mut World,
+    entity: Entity,
+    rest: &Mesh,
+    cages: impl IntoIterator<Item = (&'a CageBinding, Entity)>,
+) {
+    let (mut positions, mut normals) = (rest.positions().to_vec(), rest.normals().to_vec());
+    for (binding, sway) in cages {
+        let chain = world.get::<SwayChain>(sway).expect("it sways");
+        binding.deform(chain, &mut positions, &mut normals).expect("it was bound to this mesh");
+    }
+    let bent = rest.clone().with_positions(positions).and_then(|mesh| mesh.with_normals(normals));
+    world.entity_mut(entity).insert(Model(bent.expect("a chain is always finite")));
 }

@@ -83,8 +83,10 @@ pub(crate) struct Scratch {
     earlier: Vec<Touch>,
 }
 
+type Listening = (Has<ReportContacts>, Has<Sensor>, Has<Touching>);
+
 fn report(
-    listeners: Query<(Has<ReportContacts>, Has<Sensor>, Has<Touching>), Allow<Disabled>>,
+    listeners: Query<Listening, Allow<Disabled>>,
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
     mut scratch: Local<Scratch>,

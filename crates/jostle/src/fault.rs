@@ -70,6 +70,10 @@ impl Faults {
         self.0.retain(|&(entity, failing)| failing != role || has_role(entity));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }

@@ -2,6 +2,8 @@
 #![forbid(unsafe_code)]
 
 mod body;
+#[cfg(feature = "plugin")]
+mod bones;
 mod bounds;
 mod character;
 mod collider;
@@ -26,11 +28,13 @@ mod settings;
 mod snapshot;
 #[cfg(feature = "queries")]
 mod spatial;
+mod spring;
 mod state;
 mod stats;
 mod step;
 mod substep;
 mod surface;
+mod sway;
 mod threads;
 
 pub use prelude::*;
@@ -40,6 +44,8 @@ pub use {bevy_ecs, glam};
 /// Everything that a game uses, with glam's `Vec3` and `Quat`.
 pub mod prelude {
     pub use crate::body::{AngularDamping, BodyForces, CenterOfMass, Inertia, LockedAxes, RigidBody};
+    #[cfg(feature = "plugin")]
+    pub use crate::bones::{Jiggle, JointLimit, Reach};
     pub use crate::bounds::Bounds;
     pub use crate::character::{Character, Footing};
     pub use crate::collider::{Collider, ColliderScale, ColliderShape, MeshFill, ShapeError, SurfaceVelocity};
@@ -62,11 +68,13 @@ pub mod prelude {
     pub use crate::snapshot::Snapshot;
     #[cfg(feature = "queries")]
     pub use crate::spatial::{Neighbor, RayHit, SpatialIndex, SpatialQuery};
+    pub use crate::spring::{Membrane, SoftBody, SoftBodyError, SoftParts, Spring, SpringBroke, SpringEnd, Tension};
     pub use crate::state::SimulationState;
     pub use crate::stats::{StageTimes, StepStats};
     pub use crate::step::{Refusal, StepTime};
     pub use crate::substep::{ParticleMut, SubstepParticles};
     pub use crate::surface::{Friction, Restitution, RollingResistance};
+    pub use crate::sway::{Cage, CageBinding, CageError, Sway, SwayChain, SwaySystems};
     pub use crate::threads::Threads;
     #[cfg(feature = "serde")]
     pub use crate::{emitter::EffectError, snapshot::SnapshotError};

@@ -11,3 +11,12 @@ pub const MAX_BIRTHS: u32 = 4_000_000;
 
 /// The largest number in a [`Force`](crate::Force), in that number's own unit.
 pub const MAX_FORCE: f32 = 1e9;
+
+/// The most particles in one [`SoftBody`](crate::SoftBody).
+pub const MAX_SOFT_PARTICLES: usize = 1 << 21;
+
+/// The most points in a [`Sway`](crate::Sway), and the most bones that jiggle or reach in one chain.
+pub const MAX_SWAY_POINTS: u32 = 64;
+
+/// The longest [`Sway::delay`](crate::Sway::delay), in seconds.
+pub const MAX_SWAY_DELAY: f32 = 2.0;

@@ -13,5 +13,8 @@ pub(crate) fn register(world: &mut World) {
     register!(Restitution, Friction, Layers, Lifetime, Serial, Bounds, Force, Emitter, EmittedBy);
     register!(AngularVelocity, RollingResistance, Collider, ColliderScale, SurfaceVelocity, Sensor, DespawnOnEnter);
     register!(RigidBody, CenterOfMass, Inertia, AngularDamping, LockedAxes, BodyForces, Character, Footing);
+    register!(Spring, Tension, Membrane, Sway, SwayChain);
+    #[cfg(feature = "plugin")]
+    register!(Jiggle, Reach, JointLimit);
     register!(ReportContacts, Touching, Gravity, Substeps, Threads, AllowSleep, Planar);
 }

@@ -7,7 +7,7 @@ use bevy_ecs::world::DeferredWorld;
 #[cfg(feature = "reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
 
-/// An entity's place in the order in which particles, colliders, bounds, emitters and forces were added.
+/// An entity's place in the order in which particles, colliders, springs and the like were added.
 ///
 /// Jostle adds it. Wherever an order matters it follows the serials, so results do not depend on entity ids or on
 /// which other components an entity has.

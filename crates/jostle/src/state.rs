@@ -26,6 +26,7 @@ pub struct SimulationState {
     /// The last sound state of each `Bounds`, in order.
     pub(crate) enclosures: Vec<(Member, Enclosure)>,
     pub(crate) colliders: Register,
+    pub(crate) ties: crate::spring::Register,
     /// The reported contacts at the end of the last step, in order.
     pub(crate) touches: Vec<Touch>,
     /// The last serial that was given out.

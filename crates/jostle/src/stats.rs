@@ -18,6 +18,8 @@ pub struct StepStats {
     pub bodies: usize,
     /// Those of them that are asleep.
     pub sleeping_bodies: usize,
+    /// Springs that took part.
+    pub springs: usize,
     /// Entities that were left out for their bad numbers. A warning has named each.
     pub left_out: usize,
     /// Pairs of particles that touch, or are near enough to be listed.
@@ -98,7 +100,7 @@ pub(crate) fn count(state: Res<SimulationState>, mut stats: ResMut<StepStats>) {
         let counts = state.solver.counts();
         let [bodies, awake] = state.solver.bodies();
         (stats.bodies, stats.sleeping_bodies) = (bodies, bodies - awake);
-        stats.sleeping = state.solver.sleeping();
+        (stats.sleeping, stats.springs) = (state.solver.sleeping(), state.solver.links());
         (stats.particles, stats.left_out) = (state.solver.len(), state.faults.len());
         (stats.pairs, stats.listings) = (counts.pairs, counts.listings);
         (stats.tested, stats.swept) = (counts.tested, counts.swept);

@@ -4,8 +4,8 @@ use crate::limits::{MAX_ACCELERATION, MAX_STEP, MAX_SUBSTEPS, MIN_STEP};
 use crate::state::SimulationState;
 use crate::{AllowSleep, Gravity, Planar, StepSchedule, StepStats, Substeps, Threads};
 use crate::{
-    body, bounds, character, collider, contact, emitter, force, lifetime, packed, particle, schedule, serial, stats,
-    substep,
+    body, bounds, character, collider, contact, emitter, force, lifetime, packed, particle, schedule, serial, spring,
+    stats, substep, sway,
 };
 use bevy_ecs::message::message_update_system;
 use bevy_ecs::prelude::*;
@@ -94,6 +94,10 @@ fn register(world: &mut World) {
     body::register(world);
     character::register(world);
     particle::register(world);
+    spring::register(world);
+    sway::register(world);
+    #[cfg(feature = "plugin")]
+    world.init_resource::<crate::bones::Overlay>();
     substep::register(world);
     stats::register(world);
     contact::register(world);

@@ -4,7 +4,7 @@ use crate::arrays::{Badge, Change};
 use crate::broad_phase::LEASH;
 use crate::shape::Aabb;
 use crate::store::Set;
-use crate::{Collider, ColliderId, Enclosure, Field, Ground, Key, Particle, Solver, Wrench};
+use crate::{Collider, ColliderId, Enclosure, End, Field, Ground, Key, Particle, Solver, Wrench};
 use glam::{DVec3, Quat, Vec3, Vec3A};
 
 impl Solver {
@@ -86,6 +86,9 @@ impl Solver {
         self.make_way(particle);
         let particles = &mut self.store[set];
         let (badge, centre, radius) = (particles.badges[index], particles.position(index), particles.offset[index].w());
+        if particles.motion[index].w() != particle.inverse_mass {
+            self.springs.reweigh(End::Particle(key));
+        }
         let change = particles.write(index, particle);
         if change != Change::None {
             self.wake_bodies_around(set, index);
@@ -179,6 +182,7 @@ impl Solver {
     /// Removes the particle with this key, if there is one. The sleepers around it wake.
     pub fn remove(&mut self, key: Key) {
         let Some((set, index)) = self.store.find(key) else { return };
+        self.sever(End::Particle(key));
         if set == Set::Sleepers {
             self.sleep.forget(&mut self.store[Set::Crowd], index);
         }
@@ -200,6 +204,7 @@ impl Solver {
     pub fn rekey(&mut self, new: impl Fn(Key) -> Key) {
         self.suspects.retain(|&key| self.store.find(key).is_some());
         self.suspects.iter_mut().for_each(|key| *key = new(*key));
+        self.springs.rekey(&new);
         self.store.rekey(new);
     }
 
@@ -210,11 +215,16 @@ impl Solver {
 
     /// Overwrites a collider. Values that it already has change nothing, and any other wakes the sleepers around it.
     pub fn update_collider(&mut self, id: ColliderId, collider: &Collider) {
+        let bulk = |dynamics: crate::Dynamics| (dynamics.mass, dynamics.centre, dynamics.inertia, dynamics.freedom);
+        if self.colliders[id].body.as_ref().map(|body| bulk(body.dynamics)) != collider.dynamics.map(bulk) {
+            self.springs.reweigh(End::Collider(id, Vec3::ZERO));
+        }
         self.colliders.update(id, collider);
     }
 
     /// Removes a collider. The sleepers around it wake.
     pub fn remove_collider(&mut self, id: ColliderId) {
+        self.sever(End::Collider(id, Vec3::ZERO));
         self.colliders.remove(id);
     }
 

@@ -67,25 +67,48 @@ impl<S: Simd> Subjects<'_, S> {
     /// An acceleration and a damping, with the fields' added.
     #[inline(always)]
     pub fn feel(&self, fields: &[Field], (mut acceleration, mut damping): (Wide3<S>, Wide<S>)) -> (Wide3<S>, Wide<S>) {
-        let simd = damping.simd;
         for field in fields {
-            let outward = self.position - Wide3::splat(simd, field.centre);
-            let unit = outward.times(field.to_unit);
-            let x = if field.boxy { unit.max_magnitude() } else { unit.length() };
-            let mut inside = x.simd_le(1.0) & self.lightness.simd_gt(0.0);
-            if !inside.any_true() {
-                continue;
-            }
-            if let Some(layers) = field.layers {
-                inside &= lanes_where(simd, self.badges, |badge| badge.filter.memberships & layers != 0);
-            }
-            let strength = positive(1.0 - ((x * field.fade[2] + field.fade[1]) * x + field.fade[0]) * x);
+            let Some((outward, inside, strength)) = self.within(field) else { continue };
             let (push, drag) = self.obey(field, outward);
             let push = Wide3 { x: push.x * field.axes.x, y: push.y * field.axes.y, z: push.z * field.axes.z };
             acceleration = acceleration + (push * strength).only(inside);
             damping += only(inside, drag * strength);
         }
         (acceleration, damping)
+    }
+
+    /// The velocity of the air: the sum of the winds and vortices, whatever their drag.
+    #[inline(always)]
+    pub fn air(&self, fields: &[Field]) -> Wide3<S> {
+        let mut air = Wide3::zero(self.radius.simd);
+        for field in fields {
+            let law = match field.law {
+                Law::Wind { velocity, .. } => Law::Wind { velocity: velocity * field.axes, drag: 1.0 },
+                Law::Vortex { axis, speed, .. } => Law::Vortex { axis, speed, drag: 1.0 },
+                _ => continue,
+            };
+            if let Some((outward, inside, strength)) = self.within(field) {
+                air = air + (self.obey(&Field { law, ..*field }, outward).0 * strength).only(inside);
+            }
+        }
+        air
+    }
+
+    /// If any is in a field's region: the way from its centre, those that it acts on, and how strongly.
+    #[inline(always)]
+    fn within(&self, field: &Field) -> Option<(Wide3<S>, Mask<S>, Wide<S>)> {
+        let simd = self.radius.simd;
+        let outward = self.position - Wide3::splat(simd, field.centre);
+        let unit = outward.times(field.to_unit);
+        let x = if field.boxy { unit.max_magnitude() } else { unit.length() };
+        let mut inside = x.simd_le(1.0) & self.lightness.simd_gt(0.0);
+        if !inside.any_true() {
+            return None;
+        }
+        if let Some(layers) = field.layers {
+            inside &= lanes_where(simd, self.badges, |badge| badge.filter.memberships & layers != 0);
+        }
+        Some((outward, inside, positive(1.0 - ((x * field.fade[2] + field.fade[1]) * x + field.fade[0]) * x)))
     }
 
     /// A law's acceleration and damping. Drag towards a flow is both, which keeps it stable however strong it is.

@@ -5,6 +5,7 @@
 
 mod advance;
 mod arrays;
+mod bend;
 mod bodies;
 mod broad_phase;
 mod buffer;
@@ -25,13 +26,17 @@ mod shape;
 mod simd;
 mod sleep;
 mod solver;
+mod springs;
 mod store;
+mod sway;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod union;
 mod walls;
 mod workers;
 
+pub use bend::{Bendable, BoundVertex, Ring};
 pub use bodies::{Dynamics, Wrench};
 pub use clock::Step;
 pub use colliders::{Atlas, Collider, ColliderId, Finish, Gait, Ground, turned};
@@ -41,9 +46,11 @@ pub use particle::{Filter, Key, Particle, Surface};
 pub use report::{Contact, Party};
 pub use shape::{Fill, Geometry, Shape, ShapeError};
 pub use solver::{Counts, Solver};
+pub use springs::{End, Link, Membrane, TieId};
+pub use sway::{Chain, Rest, Swing, Temper};
 pub use walls::Enclosure;
 pub use workers::Workers;
 
 /// Names the layout of a serialised [`Solver`]. Raise it with any change to a field of the state.
 #[cfg(feature = "serde")]
-pub const STATE_LAYOUT: u32 = 2;
+pub const STATE_LAYOUT: u32 = 3;

@@ -34,3 +34,5 @@ pub const MAX_PIECES: usize = 1 << 25;
 pub const MAX_NESTING: usize = 32;
 /// The largest component of an angular velocity, in rad/s.
 pub const MAX_SPIN: f32 = 1e6;
+/// The force at which any spring breaks, in newtons.
+pub const MAX_TENSION: f32 = 1e30;

@@ -11,6 +11,7 @@ use crate::report::{Contact, Log};
 use crate::shape::Aabb;
 use crate::simd::{LANES, kernel};
 use crate::sleep::{RESTLESS, Sleep};
+use crate::springs::Springs;
 use crate::store::{Set, Store};
 use crate::tiles::Findings;
 use crate::walls::{self, Wall};
@@ -31,6 +32,7 @@ pub struct Solver {
     pub(crate) walls: Vec<Wall>,
     pub(crate) colliders: Colliders,
     bodies: Bodies,
+    pub(crate) springs: Springs,
     /// The particles that may be inside a collider. May repeat, or be gone.
     pub(crate) suspects: Vec<Key>,
     pub(crate) fields: Vec<Field>,
@@ -93,6 +95,7 @@ impl Solver {
         if !step.sleep {
             self.colliders.wake_within(Aabb::EVERYTHING);
         }
+        self.ready_springs();
         self.ready_colliders();
         if self.colliders.walk(&self.walls, clock) {
             self.ready_colliders();
@@ -136,8 +139,12 @@ impl Solver {
     /// bits. It is for the start of a step in which nothing will look at particles between the stages.
     pub fn run_loners_ahead(&mut self, workers: Workers) {
         // A sleeper may be about to wake as a loner, and would miss the step.
-        // And colliders that move or can be moved must be met substep by substep.
-        if !self.sleep.is_pending() && self.colliders.movers.is_empty() && !self.colliders.any_body() {
+        // And colliders that move or can be moved must be met substep by substep, as must springs.
+        if !self.sleep.is_pending()
+            && self.colliders.movers.is_empty()
+            && !self.colliders.any_body()
+            && !self.springs.holds_loner(&self.store)
+        {
             self.run_loners(workers, Pass::Whole);
             self.loners_are_ahead = true;
         }
@@ -151,7 +158,7 @@ impl Solver {
         }
     }
 
-    /// Accelerations, fields and damping change the velocities, and lasting contacts push as in the last substep.
+    /// Accelerations, fields, damping and springs change the velocities, and lasting contacts push as in the last substep.
     pub fn integrate(&mut self, workers: Workers) {
         self.with_bodies(workers, Bodies::list);
         self.bodies.integrate(&mut self.colliders, self.clock.h, self.store[Set::Loners].len() > 0);
@@ -168,6 +175,7 @@ impl Solver {
             kernel!(workers.simd, simd => integrate::integrate(simd, window, clock));
         });
         self.run_loners(workers, Pass::Integrate);
+        self.pull_springs(workers);
         self.clock.integrated = true;
     }
 
@@ -180,7 +188,7 @@ impl Solver {
         list.log_watches(&mut store[Set::Crowd], colliders, false, &mut self.log);
         list.tiles.iter_mut().for_each(|tile| self.suspects.append(&mut tile.sites.buried));
         sleep.exchange(workers, store, &self.fields, *clock);
-        let obstacles = Obstacles { walls, colliders, sleep, resists: store.resists };
+        let obstacles = Obstacles { walls, colliders, knots: &self.springs.knots, sleep, resists: store.resists };
         list.rebuild(workers, &mut store[Set::Crowd], obstacles, *clock);
         store.rehouse_crowd();
         sleep.follow_sort(store);
@@ -189,6 +197,9 @@ impl Solver {
         }
         self.counts.listings += 1;
         self.counts.tested += list.effort() * LANES;
+        if sleep.has_woken() {
+            self.share_rest();
+        }
     }
 
     /// Listed pairs push each other apart.
@@ -252,7 +263,7 @@ impl Solver {
 
     /// Positions move by the velocities, and particles that the list does not cover are swept.
     pub fn advance(&mut self, workers: Workers) {
-        let watching = self.active_len() > 0;
+        let watching = self.active_len() > 0 || !self.springs.is_empty();
         self.bodies.advance(workers, &mut self.colliders, self.clock, watching);
         let (list, clock) = (&mut self.list, self.clock);
         let [crowd, sleepers] = self.store.two_mut([Set::Crowd, Set::Sleepers]);
@@ -264,7 +275,14 @@ impl Solver {
         if self.log.is_open() {
             tiling.each(workers, &mut list.tiles, (), |_, tile, ()| tile.tally_watches(crowd, &list.walls));
         }
-        let around = Around { colliders: &self.colliders, sleep: &self.sleep, sleepers, log: &self.log, clock };
+        let around = Around {
+            colliders: &self.colliders,
+            knots: &self.springs.knots,
+            sleep: &self.sleep,
+            sleepers,
+            log: &self.log,
+            clock,
+        };
         let swept = self.sweep.run(workers, crowd, list, around);
         list.grow_older(swept);
         self.counts.swept += swept;
@@ -304,6 +322,7 @@ impl Solver {
         if clock.step.sleep {
             self.sleep.review(workers, &mut self.store, list, clock.step.dt, clock.h);
         }
+        self.rest_springs();
     }
 }
 

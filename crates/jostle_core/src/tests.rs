@@ -86,7 +86,7 @@ proptest! {
                 let listed = list.is_listed(a, b);
                 pairs += usize::from(listed);
                 if (nearness - 1.0).abs() > 1e-4 {
-                    assert_eq!(listed, nearness < 1.0 && broad_phase::collide(particles, a, b), "{a} and {b}");
+                    assert_eq!(listed, nearness < 1.0 && broad_phase::collide(particles, &solver.springs.knots, a, b), "{a} and {b}");
                 }
             }
         }

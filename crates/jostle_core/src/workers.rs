@@ -105,6 +105,11 @@ impl Workers {
         self.both(|| self.halve(first, low_parts, cut, low, job), || self.halve(middle, high_parts, cut, high, job));
     }
 
+    /// Calls `job` for consecutive parts of a slice, with at most `most` items in each.
+    pub fn share<T: Send>(self, items: &mut [T], most: usize, job: impl Fn(&mut [T]) + Sync) {
+        self.parts(items.len(), most, items, |_, items| job(items));
+    }
+
     /// Runs two jobs, side by side if there are threads.
     pub fn both(self, a: impl FnOnce() + Send, b: impl FnOnce() + Send) {
         #[cfg(feature = "threads")]

@@ -3,7 +3,7 @@
 use crate::MAX_SIDE;
 use std::path::{Path, PathBuf};
 
-/// Why a picture, a mesh or a texture could not be made.
+/// Why a picture, a mesh, a texture or a clip could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -19,6 +19,9 @@ pub enum Error {
     /// A mesh is broken.
     #[error("cannot use this mesh: {0}")]
     Mesh(String),
+    /// An animation's keys are broken.
+    #[error("cannot use this clip: {0}")]
+    Clip(String),
     /// A file could not be read, or what it holds is broken.
     #[error("cannot read {path}: {cause}")]
     Read {

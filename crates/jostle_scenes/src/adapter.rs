@@ -44,6 +44,10 @@ impl Engine for Jostle {
         let boxes = world.spawn_batch(scene.boxes.iter().map(|&at| (cube.clone(), Position(at.into())))).collect();
         let mut engine = Self { world, balls: VecDeque::new(), boxes, surface, rolling: variant == "rolling" };
         engine.replace(0, &scene.balls);
+        for rope in engine.balls.make_contiguous().chunks(scene.links + 1).filter(|_| scene.links > 0) {
+            engine.world.entity_mut(rope[0]).insert(Pinned);
+            engine.world.spawn_batch(rope.windows(2).map(|ends| Spring::rod(ends[0], ends[1], 2.0 * scene.radius)));
+        }
         engine
     }
 

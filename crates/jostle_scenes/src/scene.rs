@@ -33,6 +33,8 @@ pub enum Kind {
     Crates,
     /// So many boxes stand in a pyramid one box deep, with no balls.
     Pyramid,
+    /// Ropes of a hundred links swing down from their pins, and into each other.
+    Ropes,
 }
 
 impl std::fmt::Display for Kind {
@@ -86,6 +88,8 @@ pub struct Scene {
     pub level: Level,
     /// The centres of free cubes of 1 m, as dense as the balls.
     pub boxes: Vec<[f32; 3]>,
+    /// If it is not zero, the balls make ropes of so many links, each from a pinned ball, with neighbours touching.
+    pub links: usize,
     /// How long the scene runs.
     pub frames: usize,
     births_per_frame: usize,
@@ -107,6 +111,7 @@ impl Scene {
             Kind::Pegs => Self::pegs(count, seed),
             Kind::Crates => Self::crates(count, seed),
             Kind::Pyramid => Self::pyramid(count, seed),
+            Kind::Ropes => Self::ropes(count, seed),
         }
     }
 
@@ -159,6 +164,7 @@ impl Scene {
             balls,
             paddle: None,
             boxes: Vec::new(),
+            links: 0,
             level: Level::default(),
             frames: 420,
             births_per_frame: 0,
@@ -219,6 +225,22 @@ impl Scene {
             balls,
             ..Self::stack(1, 1, radius, seed)
         }
+    }
+
+    /// Level ropes of 5 m in a row, 20 cm apart and not quite parallel.
+    fn ropes(count: usize, seed: u64) -> Self {
+        let (links, radius, mut random) = (100, 0.025, Random::new(seed));
+        let mut balls = Vec::new();
+        for rope in 0..count / links {
+            let (sine, cosine) = (0.014 * random.signed()).sin_cos();
+            balls.extend((0..=links).map(|nth| 2.0 * radius * nth as f32).map(|along| Ball {
+                position: [0.2 * rope as f32 + sine * along, 0.0, cosine * along],
+                velocity: [0.0; 3],
+                radius,
+            }));
+        }
+        let max = [0.2 * (count / links) as f32 + 20.0, 20.0, 20.0];
+        Self { min: [-20.0; 3], max, balls, links, ..Self::stack(1, 1, radius, seed) }
     }
 
     /// Balls are born every frame and die two seconds later; `count` are alive from then on.

@@ -1,6 +1,6 @@
 //! Runs a scene on an engine, and measures it from outside.
 
-use crate::{Ball, Kind, Quality, Scene};
+use crate::{Ball, Kind, Quality, Scene, metrics};
 use clap::Parser;
 use serde::{Deserialize, Serialize};
 use std::time::Instant;
@@ -13,7 +13,7 @@ pub trait Engine {
     fn replace(&mut self, count: usize, born: &[Ball]);
     /// Advances by [`DT`](crate::DT).
     fn step(&mut self);
-    /// Every live ball, in any order.
+    /// Every live ball, oldest first.
     fn balls(&mut self) -> Vec<Ball>;
     /// The centre of each box, in the scene's order.
     fn boxes(&mut self) -> Vec<[f32; 3]>;
@@ -32,6 +32,8 @@ pub struct Figures {
     pub first_ms: f64,
     /// The furthest that a box has ended from its start, in metres.
     pub box_travel: f32,
+    /// The most that any rope has been too long in any frame, as a percentage.
+    pub stretch: f32,
     /// The state after the last frame.
     #[serde(flatten)]
     pub quality: Quality,
@@ -72,7 +74,13 @@ pub fn main<E: Engine>(name: &str) {
     let scene = Scene::new(options.scene, options.count, options.seed);
     let frames = options.frames.map_or(scene.frames, |frames| frames as usize);
     let mut engine = E::new(&scene, options.threads, &options.variant);
-    let mut millis: Vec<f64> = (0..frames).map(|frame| play(&mut engine, &scene, frame)).collect();
+    let (mut millis, mut stretch) = (Vec::new(), 0f32);
+    for frame in 0..frames {
+        millis.push(play(&mut engine, &scene, frame));
+        if scene.links > 0 {
+            stretch = stretch.max(metrics::stretch(&scene, &engine.balls()));
+        }
+    }
 
     let first_ms = millis.remove(0);
     millis.sort_by(f64::total_cmp);
@@ -85,8 +93,9 @@ pub fn main<E: Engine>(name: &str) {
             .boxes()
             .iter()
             .zip(&scene.boxes)
-            .map(|(end, start)| (0..3).map(|k| (end[k] - start[k]).powi(2)).sum::<f32>().sqrt())
+            .map(|(&end, &start)| metrics::distance(start, end))
             .fold(0.0, f32::max),
+        stretch,
         quality: Quality::measure(&scene, &engine.balls()),
     };
     println!("{}", serde_json::to_string(&figures).expect("figures are plain data"));

@@ -71,6 +71,7 @@ impl Box3d {
 
 impl Engine for Box3d {
     fn new(scene: &Scene, threads: usize, variant: &str) -> Self {
+        assert_eq!(scene.links, 0, "ropes are compared with Rapier alone: add --peers rapier");
         let (locked, refinement) = match variant {
             "" => (false, 1),
             "locked" => (true, 1),

@@ -83,6 +83,13 @@ impl Engine for Rapier {
             engine.boxes.push(handle);
         }
         engine.replace(0, &scene.balls);
+        for rope in engine.balls.make_contiguous().chunks(scene.links + 1).filter(|_| scene.links > 0) {
+            engine.world.bodies[rope[0].0].set_body_type(RigidBodyType::Fixed, false);
+            for ends in rope.windows(2) {
+                let joint = RopeJointBuilder::new(2.0 * scene.radius).contacts_enabled(false);
+                engine.world.insert_impulse_joint(ends[0].0, ends[1].0, joint);
+            }
+        }
         engine
     }
 

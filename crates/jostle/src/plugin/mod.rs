@@ -4,8 +4,11 @@ mod frame;
 mod rotation;
 pub(crate) mod transform;
 
-use crate::{Collider, PackedParticles, Serial, step};
-use bevy_app::{App, FixedPostUpdate, Plugin, PostUpdate, RunFixedMainLoop, RunFixedMainLoopSystems};
+use crate::limits::MAX_STEP;
+use crate::{Collider, PackedParticles, Serial, SwaySystems, bones, step, sway};
+use bevy_app::{
+    AnimationSystems, App, First, FixedPostUpdate, Plugin, PostUpdate, RunFixedMainLoop, RunFixedMainLoopSystems,
+};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::{Fixed, Time, TimePlugin};
@@ -67,7 +70,9 @@ impl Plugin for JostlePlugin {
         // `Update` may have spawned something, or moved a parent.
         let has_children = |children: Query<(), (With<ChildOf>, With<Serial>)>| !children.is_empty();
         let again = show.run_if(transform::has_new::<With<Serial>>.or_eager(has_children));
-        app.add_systems(PostUpdate, again.after(JostleSystems).before(TransformSystems::Propagate));
+        app.insert_resource(sway::Framed).add_systems(First, bones::lift);
+        let systems = (again, sway_by_the_clock.in_set(SwaySystems).after(AnimationSystems)).chain();
+        app.add_systems(PostUpdate, systems.after(JostleSystems).before(TransformSystems::Propagate));
     }
 
     fn finish(&self, app: &mut App) {
@@ -83,6 +88,11 @@ fn step_by_the_clock(world: &mut World) {
     if let Some(dt) = world.get_resource::<Time>().map(Time::delta_secs) {
         crate::step(world, dt);
     }
+}
+
+fn sway_by_the_clock(world: &mut World, chains: &mut sway::Chains) {
+    let dt = world.get_resource::<Time>().map_or(0.0, Time::delta_secs);
+    sway::advance(world, chains, sway::Beat { dt: dt.min(MAX_STEP), is_frame: true });
 }
 
 /// Takes in how the last frame has moved the colliders, before any fixed step can move them too.

@@ -107,23 +107,23 @@ impl Kinds {
 
 /// Declares [`Columns`]. The fields' names are their names in a snapshot's bytes, so they never change.
 macro_rules! columns {
-    (data { $($name:ident: $kind:ty,)* } markers { $($marker:ident: $marked:ty,)* }) => {
+    (data { $($(#[$when:meta])? $name:ident: $kind:ty,)* } markers { $($marker:ident: $marked:ty,)* }) => {
         /// Jostle's own components.
         #[derive(Clone, Default)]
         pub(super) struct Columns {
             pub collider: Column<Collider>,
-            $(pub $name: Column<$kind>,)*
+            $($(#[$when])? pub $name: Column<$kind>,)*
             $(pub $marker: Column<$marked>,)*
         }
 
         impl Columns {
             pub fn take(world: &mut World) -> Self {
-                Self { collider: Column::take(world), $($name: Column::take(world),)* $($marker: Column::take(world),)* }
+                Self { collider: Column::take(world), $($(#[$when])? $name: Column::take(world),)* $($marker: Column::take(world),)* }
             }
 
             fn restore_each(&self, world: &mut World, entity_of: EntityOf) {
                 self.collider.restore(world, entity_of);
-                $(self.$name.restore(world, entity_of);)*
+                $($(#[$when])? self.$name.restore(world, entity_of);)*
                 $(self.$marker.restore(world, entity_of);)*
             }
 
@@ -133,7 +133,7 @@ macro_rules! columns {
                 let serials = |serials: &mut dyn Iterator<Item = Serial>| postcard::to_stdvec(&serials.collect::<Vec<_>>());
                 Ok(vec![
                     ("collider".into(), self.collider.encode()?),
-                    $((stringify!($name).into(), postcard::to_stdvec(&self.$name.0)?),)*
+                    $($(#[$when])? (stringify!($name).into(), postcard::to_stdvec(&self.$name.0)?),)*
                     $((stringify!($marker).into(), serials(&mut self.$marker.0.iter().map(|row| row.0))?),)*
                 ])
             }
@@ -143,7 +143,7 @@ macro_rules! columns {
             pub fn decode(&mut self, name: &str, bytes: &[u8]) -> postcard::Result<bool> {
                 match name {
                     "collider" => self.collider = Column::decode(bytes)?,
-                    $(stringify!($name) => self.$name.0 = postcard::from_bytes(bytes)?,)*
+                    $($(#[$when])? stringify!($name) => self.$name.0 = postcard::from_bytes(bytes)?,)*
                     $(stringify!($marker) => {
                         let serials: Vec<Serial> = postcard::from_bytes(bytes)?;
                         self.$marker.0 = serials.into_iter().map(|serial| (serial, Default::default())).collect();
@@ -184,6 +184,15 @@ columns! {
         angular_damping: AngularDamping,
         locked_axes: LockedAxes,
         body_forces: BodyForces,
+        spring: Spring,
+        tension: Tension,
+        membrane: Membrane,
+        sway: Sway,
+        sway_chain: SwayChain,
+        #[cfg(feature = "plugin")]
+        jiggle: Jiggle,
+        #[cfg(feature = "plugin")]
+        reach: Reach,
     }
     markers {
         particle: Particle,

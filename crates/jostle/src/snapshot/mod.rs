@@ -11,7 +11,7 @@ use crate::prelude::*;
 use crate::state::{Member, SimulationState};
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::Mutable;
-use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::entity::{EntityHashMap, MapEntities};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
@@ -19,8 +19,8 @@ use bevy_platform::collections::HashMap;
 use columns::{Column, Columns, Foreign, Kinds};
 use std::sync::Arc;
 
-/// Everything that the next steps depend on: the particles, colliders, bounds, emitters and forces, the settings, and the
-/// solver's warm starts, sleep and contacts. Steps from a restored snapshot give the same bits as the first time.
+/// Everything that the next steps depend on: the entities that have a [`Serial`], the settings, and the solver's warm
+/// starts, sleep and contacts. Steps from a restored snapshot give the same bits as the first time.
 ///
 /// Clones share the data.
 ///
@@ -103,9 +103,9 @@ impl Snapshot {
 
     /// Puts the world back as it was, and sends no contact events for that.
     ///
-    /// Particles, colliders, bounds, emitters and forces that were added since are despawned. Survivors keep their ids. Those
-    /// that have gone return with new ones, with their transforms, their emitter's bundles and any [registered](Self::register)
-    /// components; the result maps each one's old id to its new.
+    /// Entities that were added since are despawned. Survivors keep their ids. Those that have gone return with new
+    /// ones, with their transforms, their emitter's bundles and any [registered](Self::register) components;
+    /// the result maps each one's old id to its new.
     pub fn restore(&self, world: &mut World) -> EntityHashMap<Entity> {
         crate::init(world);
         let Contents { settings, members: saved, columns, local, state } = &*self.0;
@@ -141,6 +141,10 @@ impl Snapshot {
         });
         let entity_of = |serial: Serial| entities.get(&serial).copied();
         columns.restore(world, &entity_of);
+        if !renamed.is_empty() {
+            rename::<Spring>(world, &mut renamed);
+            rename::<Membrane>(world, &mut renamed);
+        }
         local.foreign.iter().for_each(|column| column.restore(world, &entity_of));
         #[cfg(feature = "plugin")]
         crate::plugin::transform::remount(world, &local.mounts, &renamed);
@@ -186,11 +190,21 @@ impl Local {
         let (id, now) = (world.id(), world.change_tick());
         let Ok(mut entity) = world.get_entity_mut(newcomer) else { return };
         if self.taken.is_some_and(|(from, tick)| from == id && !entity.spawn_tick().is_newer_than(tick, now)) {
-            entity.remove::<(Particle, Collider, Bounds, Emitter, Force, Serial)>();
+            entity.remove::<(Particle, Collider, Bounds, Emitter, Force, Spring, Membrane, Sway, SwayChain, Serial)>();
+            #[cfg(feature = "plugin")]
+            entity.remove::<(Jiggle, Reach)>();
         } else {
             entity.despawn();
         }
     }
+}
+
+/// Has the components that name entities follow those that have come back with new ids.
+fn rename<C: Component<Mutability = Mutable> + MapEntities>(world: &mut World, renamed: &mut EntityHashMap<Entity>) {
+    world
+        .query_filtered::<&mut C, Allow<Disabled>>()
+        .iter_mut(world)
+        .for_each(|mut it| MapEntities::map_entities(&mut *it, renamed));
 }
 
 /// The entities that a snapshot covers.

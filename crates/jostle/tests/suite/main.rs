@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bodies;
+mod bones;
 mod bounces;
 mod character;
 mod colliders;
@@ -26,7 +27,10 @@ mod sensors;
 mod shapes;
 mod sleep;
 mod snapshots;
+mod soft_bodies;
 mod spatial;
 mod spin;
+mod springs;
 mod stacking;
+mod sway;
 mod work;

@@ -183,14 +183,17 @@ fn sample_world() -> World {
     let body = (RigidBody, Collider::capsule(0.5, 1.0), CenterOfMass(Vec3::Y * -0.2), Inertia(Vec3::splat(90.0)));
     world.spawn((body, Position(Vec3::Z * 20.0), AngularDamping(2.0), LockedAxes::ROTATION));
     world.spawn((Character { walk: Vec3::X, ..Character::default() }, Position(Vec3::Z * 30.0)));
+    let sheet = SoftBody::cloth(Vec3::Z * 40.0, [Vec3::X, Vec3::Y], [2, 2]).pinned_where(|at| at.y == 1.0);
+    let corner = sheet.with(Layers::NONE).spawn_in(&mut world).unwrap().particles[0];
+    world.spawn((Spring::new(Vec3::Z * 41.0, corner, 0.9, 7.0).slack().breaking_at(99.0), Tension::default()));
+    world.spawn((Sway { velocity: Vec3::X, ..Sway::Z.with_delay(0.5) }, Position(Vec3::Z * 50.0)));
+    let joint = world.spawn(bevy_transform::components::Transform::IDENTITY).id();
+    let end = (bevy_transform::components::Transform::from_translation(Vec3::X), ChildOf(joint));
+    world.spawn((end, Jiggle { bones: 1 }, Reach::new(1, Vec3::Y)));
     world.run(6);
     world
 }
 
-#[test]
-fn tmp_write() {
-    std::fs::write("tests/samples/snapshot_v1.bin", Snapshot::take(&mut sample_world()).to_bytes()).unwrap();
-}
 #[test]
 fn the_stored_snapshot_of_version_1_opens_whole_and_runs_on() {
     let mut world = World::new();
@@ -223,9 +226,21 @@ fn the_stored_snapshot_of_version_1_opens_whole_and_runs_on() {
         (&CenterOfMass(Vec3::Y * -0.2), &Inertia(Vec3::splat(90.0)), &AngularDamping(2.0), &LockedAxes::ROTATION);
     assert_eq!(bodies.single(&world).unwrap(), body);
     assert_eq!(world.query::<&Character>().single(&world).unwrap().walk, Vec3::X);
-    assert_eq!(world.states().len(), 5);
+    let (spring, tension) = world.query::<(&Spring, &Tension)>().single(&world).unwrap();
+    assert!(
+        (spring.length, spring.stiffness, spring.strength, spring.slack) == (0.9, 7.0, 99.0, true) && tension.0 > 0.5
+    );
+    assert_eq!(world.query::<&Membrane>().single(&world).unwrap().triangles.len(), 2);
+    let (sway, chain) = world.query_filtered::<(&Sway, &SwayChain), Without<Jiggle>>().single(&world).unwrap();
+    assert!(sway.delay == 0.5 && chain.offsets().last().unwrap().x > 0.01);
+    assert_eq!(
+        world.query::<(&Jiggle, &Reach)>().single(&world).unwrap(),
+        (&Jiggle { bones: 1 }, &Reach::new(1, Vec3::Y))
+    );
+    world.query_filtered::<Entity, With<Jiggle>>().single(&world).map(|end| world.despawn(end)).unwrap();
+    assert_eq!(world.states().len(), 9);
 
     world.run(6);
     assert_eq!(world.query::<(&EmittedBy, &Restitution, &ReportContacts)>().iter(&world).count(), 8);
-    assert_eq!((world.stats().particles, world.stats().left_out), (9, 0));
+    assert_eq!((world.stats().particles, world.stats().springs, world.stats().left_out), (13, 6, 0));
 }

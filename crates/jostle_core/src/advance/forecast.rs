@@ -11,6 +11,7 @@ use crate::index::{Hits, Levels, Sphere};
 use crate::report::{Log, Party};
 use crate::simd::*;
 use crate::sleep::{Course, Sleep};
+use crate::springs::Knots;
 use glam::Vec3;
 
 /// An approach that would sink in by less than this many radii in the rest of the substep is no impact. It keeps
@@ -49,6 +50,7 @@ pub(super) struct Scene<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Around<'a> {
     pub colliders: &'a Colliders,
+    pub knots: &'a Knots,
     pub sleep: &'a Sleep,
     pub sleepers: &'a Arrays,
     pub log: &'a Log,
@@ -115,7 +117,7 @@ impl Scene<'_> {
             let start = particles.exact_position(own) - travel.as_dvec3();
             let path = Path { start, travel, radius, during: [now * clock.rate, 1.0] };
             if let Some((hit, Barrier { normal, velocity, party: Party::Collider(id), .. })) =
-                colliders.impact(simd, path, particles.badges[own].filter, clock.h)
+                colliders.impact(simd, path, particles.badges[own], clock.h)
                 && first.is_none_or(|(soonest, _)| hit.share * left < soonest)
             {
                 let bits = [normal, velocity].map(|vector| vector.to_array().map(f32::to_bits));
@@ -141,7 +143,7 @@ impl Scene<'_> {
                 let other = at[lane] as usize;
                 let ours = || urgent.test(lane) || !list.is_listed(own, other);
                 let sooner = first.is_none_or(|(soonest, _)| time[lane] < soonest);
-                if sooner && collide(particles, own, other) && matters(other) && ours() {
+                if sooner && collide(particles, self.around.knots, own, other) && matters(other) && ours() {
                     first = Some((time[lane], Obstacle::Particle(at[lane])));
                 }
             }

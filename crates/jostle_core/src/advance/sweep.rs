@@ -100,8 +100,7 @@ impl Sweep {
                     (particles.exact_position(index), particles.offset[index].w(), particles.badges[index]);
                 let still = Path { start, travel: Vec3::ZERO, radius, during: [stray.halted_at * clock.rate, 1.0] };
                 if !around.colliders.movers.is_empty()
-                    && let Some(shove) =
-                        kernel!(workers.simd, simd => around.colliders.shove(simd, still, badge.filter))
+                    && let Some(shove) = kernel!(workers.simd, simd => around.colliders.shove(simd, still, badge))
                 {
                     particles.offset[index].add_xyz(shove);
                     list.tiles[0].sites.buried.push(badge.key);

@@ -1,7 +1,8 @@
 //! Bodies sleep and wake together with all the bodies that they touch.
 
 use super::Bodies;
-use crate::colliders::{ColliderId, Colliders};
+use crate::colliders::{ColliderId, Colliders, Placed};
+use crate::union::Union;
 use glam::Vec3;
 
 /// A body is quiet below this share of `√(pull·size)`: 6 mm/s for a box of 1 m. Higher freezes a slow topple.
@@ -12,6 +13,13 @@ const QUIET_TIME: f32 = 0.5;
 
 /// Seconds between chances to fall asleep.
 const REVIEW: f32 = 0.125;
+
+impl Placed {
+    /// Whether it is a body that has lately moved.
+    pub fn is_astir(&self) -> bool {
+        self.body.as_ref().is_some_and(|body| body.island.is_none() && body.quiet < 0.5 * QUIET_TIME)
+    }
+}
 
 impl Colliders {
     /// Wakes a body's island, if it has one. The bodies go to `woken`, and must be started before they are solved.
@@ -28,6 +36,14 @@ impl Colliders {
                 self.woken.push(id);
                 self.enliven(id);
             }
+        }
+    }
+
+    /// Wakes a body if it is asleep, and otherwise puts its sleep off without making it [astir](Placed::is_astir).
+    pub fn keep_awake(&mut self, id: ColliderId) {
+        match &mut self[id].body {
+            Some(body) if body.island.is_none() => body.quiet = body.quiet.min(0.5 * QUIET_TIME),
+            _ => self.wake(id),
         }
     }
 
@@ -80,23 +96,23 @@ impl Bodies {
         }
         self.since_review = 0.0;
 
-        let (awake, roots) = (colliders.awake.clone(), &mut Vec::from_iter(0..colliders.awake.len()));
+        let (awake, mut union) = (colliders.awake.clone(), Union::default());
+        union.grow(awake.len());
         let mut restless: Vec<bool> = awake.iter().map(|&id| colliders.body_mut(id).quiet < QUIET_TIME).collect();
         for (nth, &id) in awake.iter().enumerate() {
             for other in colliders[id].manifolds().iter().filter_map(|manifold| manifold.side.collider()) {
                 match awake.binary_search(&other) {
                     Ok(other) => {
-                        let (own, other) = (root(roots, nth), root(roots, other));
-                        roots[own.max(other)] = own.min(other);
-                        restless[own.min(other)] |= restless[own.max(other)];
+                        let [root, joined] = union.join(nth, other);
+                        restless[root] |= restless[joined];
                     }
-                    Err(_) => restless[root(roots, nth)] |= colliders[other].moves(),
+                    Err(_) => restless[union.root(nth)] |= colliders[other].moves(),
                 }
             }
         }
         let mut islands = vec![None; awake.len()];
         for (nth, &id) in awake.iter().enumerate() {
-            let root = root(roots, nth);
+            let root = union.root(nth);
             if !restless[root] {
                 let island = *islands[root]
                     .get_or_insert_with(|| colliders.spare_islands.pop().unwrap_or(colliders.islands.len() as u32));
@@ -110,13 +126,4 @@ impl Bodies {
             }
         }
     }
-}
-
-/// The first body of the island that one is in so far.
-fn root(roots: &mut [usize], mut nth: usize) -> usize {
-    while roots[nth] != nth {
-        roots[nth] = roots[roots[nth]];
-        nth = roots[nth];
-    }
-    nth
 }

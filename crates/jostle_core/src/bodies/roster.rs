@@ -36,6 +36,11 @@ impl Placed {
 }
 
 impl Colliders {
+    /// Whether it is a body whose rows of motion are in use.
+    pub fn is_solved(&self, id: ColliderId) -> bool {
+        self[id].is_awake_body() && id.index() < self.motions.len() && self.motions.is_dynamic(id)
+    }
+
     #[inline]
     pub(super) fn body_mut(&mut self, id: ColliderId) -> &mut Body {
         self[id].body.as_mut().expect("it is a body")

@@ -12,6 +12,7 @@ use crate::index::Sphere;
 use crate::narrow_phase::{self, Ledger};
 use crate::simd::*;
 use crate::sleep::Sleep;
+use crate::springs::Knots;
 use crate::tiles::Tile;
 use crate::walls::{self, Wall, WallLedger};
 use crate::workers::Workers;
@@ -30,6 +31,7 @@ pub(super) struct ListScratch {
 pub(crate) struct Obstacles<'a> {
     pub walls: &'a [Wall],
     pub colliders: &'a Colliders,
+    pub knots: &'a Knots,
     pub sleep: &'a Sleep,
     /// Whether any particle resists rolling.
     pub resists: bool,
@@ -41,7 +43,7 @@ impl PairList {
         &mut self,
         workers: Workers,
         particles: &mut Arrays,
-        Obstacles { walls, colliders, sleep, resists }: Obstacles,
+        Obstacles { walls, colliders, knots, sleep, resists }: Obstacles,
         clock: Clock,
     ) {
         let effort = self.effort() as f32 / self.course.len().max(1) as f32;
@@ -85,6 +87,7 @@ impl PairList {
                     tile.sites.list(simd, &window, spheres, colliders, (plan.span, clock));
                 }
             });
+            tile.scratch.choosy |= knots.any() && window.badges.iter().any(|badge| knots.spares_any(badge.key));
             tile.sites.inherit(&mut window, |at| holds(at, None));
         });
 
@@ -103,7 +106,7 @@ impl PairList {
         };
         tiling.each(workers, tiles, (), |k, tile, ()| {
             kernel!(workers.simd, simd => index.pair(simd, tiling.range(k), &particles.badges, oversized_pairs, tile));
-            kernel!(workers.simd, simd => search::prune(simd, particles, course, index.plan.span, choosy, tile));
+            kernel!(workers.simd, simd => search::prune(simd, (particles, knots), course, index.plan.span, choosy, tile));
             tile.index_partners(tiling.range(k));
             let scratch = &mut *tile.scratch;
             let pairs = (&scratch.owners[..], &tile.partners.found[..]);

@@ -5,6 +5,7 @@ use crate::arrays::{Arrays, Badge};
 use crate::buffer::Snug;
 use crate::index::{Hits, NEXT_ROW, Sphere};
 use crate::simd::*;
+use crate::springs::Knots;
 use crate::tiles::Tile;
 use std::ops::Range;
 
@@ -114,18 +115,27 @@ impl PairIndex {
     }
 }
 
-/// Whether two particles push each other: their layers match, contacts move at least one, and one is awake.
+/// Whether two particles push each other: their layers match, contacts move at least one, one is awake, and no
+/// link spares them.
 #[inline]
-pub(crate) fn collide(particles: &Arrays, a: usize, b: usize) -> bool {
+pub(crate) fn collide(particles: &Arrays, knots: &Knots, a: usize, b: usize) -> bool {
     particles.badges[a].filter.meets(particles.badges[b].filter)
         && !(particles.badges[a].stand_in && particles.badges[b].stand_in)
         && particles.motion[a].w() + particles.motion[b].w() > 0.0
+        && !knots.spares(particles.badges[a].key, particles.badges[b].key)
 }
 
 /// Keeps the candidates of a tile that come within a skin of each other if each follows its `course` for `span`
 /// seconds. If any particle is `choosy`, they must also [`collide`].
 #[inline(always)]
-pub(super) fn prune<S: Simd>(simd: S, particles: &Arrays, course: &[Row], span: f32, choosy: bool, tile: &mut Tile) {
+pub(super) fn prune<S: Simd>(
+    simd: S,
+    (particles, knots): (&Arrays, &Knots),
+    course: &[Row],
+    span: f32,
+    choosy: bool,
+    tile: &mut Tile,
+) {
     let (partners, owners) = (&mut tile.partners.found, &mut tile.scratch.owners);
     let (count, mut kept) = (partners.len(), 0);
     partners.resize(count.next_multiple_of(LANES), 0);
@@ -140,7 +150,7 @@ pub(super) fn prune<S: Simd>(simd: S, particles: &Arrays, course: &[Row], span: 
             & counting_from(simd, first).simd_lt(count as u32);
         if choosy {
             for lane in lanes_of(near, LANES) {
-                near.set(lane, collide(particles, a[lane] as usize, b[lane] as usize));
+                near.set(lane, collide(particles, knots, a[lane] as usize, b[lane] as usize));
             }
         }
         WideIndex::load_array(simd, a).compress(near).store_slice(&mut owners[kept..kept + LANES]);

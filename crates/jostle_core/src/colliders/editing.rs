@@ -19,6 +19,7 @@ impl Colliders {
             walker: None,
             centre: Vec3::ZERO,
             finish: collider.finish,
+            spared: Vec::new(),
             start: pose,
             pose,
             next: pose,

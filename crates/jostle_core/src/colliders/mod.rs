@@ -9,6 +9,7 @@ mod motions;
 mod placed;
 mod planes;
 mod pose;
+mod probe;
 mod proxies;
 mod rescue;
 mod sensing;
@@ -19,15 +20,16 @@ mod walker;
 pub use atlas::Atlas;
 pub(crate) use motions::{Inertia, Motions};
 pub use placed::{Collider, ColliderId, Finish};
-pub(crate) use placed::{Path, Placed};
+pub(crate) use placed::{Partner, Path, Placed};
 pub use pose::turned;
 pub(crate) use pose::{Pose, turn_by};
+pub(crate) use probe::Probe;
 pub(crate) use proxies::{Proxies, Proxy};
 pub(crate) use sensing::Sensing;
 pub(crate) use sites::{Setting, Sites};
 pub use walker::{Gait, Ground};
 
-use crate::Filter;
+use crate::arrays::Badge;
 use crate::buffer::Scratch;
 use crate::contact::Barrier;
 use crate::limits::MIN_RADIUS;
@@ -148,13 +150,13 @@ impl Colliders {
         if radius > 0.0 { radius } else { (pull * time * time).max(self.grain).max(self.swerve).max(MIN_RADIUS) }
     }
 
-    /// The first of what is `sought` on a path through this substep. Only colliders that stop `filter` and are
+    /// The first of what is `sought` on a path through this substep. Only colliders that stop the particle and are
     /// `wanted` count.
     #[inline(never)]
     pub fn first<S: Simd>(
         &self,
         simd: S,
-        (path, filter): (Path, Filter),
+        (path, badge): (Path, Badge),
         sought: Sought,
         wanted: fn(&Placed) -> bool,
     ) -> Option<(ColliderId, Hit)> {
@@ -163,7 +165,7 @@ impl Colliders {
         self.find(
             |bounds| bounds.is_on_path(start, path.travel, padded).into(),
             |id, placed, _| {
-                if placed.stops(filter)
+                if placed.stops(badge)
                     && wanted(placed)
                     && let Some(hit) = placed.first(simd, [&placed.pose, &placed.next], path, sought)
                     && first.is_none_or(|(other, soonest)| (hit.share, id) < (soonest.share, other))
@@ -177,8 +179,8 @@ impl Colliders {
 
     /// The first impact on a path through the rest of a substep of length `h`, and the surface that is struck.
     #[inline(always)]
-    pub fn impact<S: Simd>(&self, simd: S, path: Path, filter: Filter, h: f32) -> Option<(Hit, Barrier)> {
-        let (id, hit) = self.first(simd, (path, filter), Sought::Impact, |_| true)?;
+    pub fn impact<S: Simd>(&self, simd: S, path: Path, badge: Badge, h: f32) -> Option<(Hit, Barrier)> {
+        let (id, hit) = self.first(simd, (path, badge), Sought::Impact, |_| true)?;
         let (placed, left) = (&self[id], 1.0 - path.during[0]);
         let point = path.start + (path.travel * hit.share - hit.normal * path.radius).as_dvec3();
         let carried = (placed.next.position - placed.pose.position) * f64::from(1.0 - left * (1.0 - hit.share));
@@ -194,10 +196,10 @@ impl Colliders {
     /// How far a sphere that stands still through the rest of the substep is carried by any collider that runs into
     /// it, as far as still ones allow.
     #[inline(always)]
-    pub fn shove<S: Simd>(&self, simd: S, still: Path, filter: Filter) -> Option<Vec3> {
-        let (id, hit) = self.first(simd, (still, filter), Sought::Impact, Placed::moves)?;
+    pub fn shove<S: Simd>(&self, simd: S, still: Path, badge: Badge) -> Option<Vec3> {
+        let (id, hit) = self.first(simd, (still, badge), Sought::Impact, Placed::moves)?;
         let travel = self[id].carry(still.start, still.during[0] + (1.0 - still.during[0]) * hit.share);
-        let stop = self.first(simd, (Path { travel, ..still }, filter), Sought::Impact, |placed| !placed.moves());
+        let stop = self.first(simd, (Path { travel, ..still }, badge), Sought::Impact, |placed| !placed.moves());
         Some(travel * stop.map_or(1.0, |(_, hit)| hit.share))
     }
 }

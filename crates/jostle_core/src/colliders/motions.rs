@@ -148,6 +148,13 @@ impl Motions {
         }
     }
 
+    /// Moves a body as far as an impulse and its moment would in a second.
+    pub fn nudge(&mut self, id: ColliderId, impulse: [Vec3; 2]) {
+        let (lightness, agility) = self.inertia_of(id);
+        self.travel[0][id.index()].add_xyz(impulse[0] * lightness);
+        self.travel[1][id.index()].add_xyz(agility * impulse[1]);
+    }
+
     /// Takes a body's warm start away. Once it has been `integrated`, that is in its velocities.
     pub fn forget_warm_start(&mut self, id: ColliderId, integrated: bool) {
         let (from, to) =

@@ -2,6 +2,7 @@
 
 use super::pose::Pose;
 use super::walker::{Gait, Walker};
+use crate::arrays::Badge;
 use crate::bodies::Body;
 use crate::contact::Barrier;
 use crate::report::Party;
@@ -76,6 +77,8 @@ pub(crate) struct Placed {
     /// The point that it turns about, in its frame.
     pub centre: Vec3,
     pub finish: Finish,
+    /// What it does not collide with, once for each link between them, in order.
+    pub spared: Vec<Partner>,
     /// At the start of the step, and at the start and the end of the substep.
     pub start: Pose,
     pub pose: Pose,
@@ -96,6 +99,15 @@ pub(crate) struct Placed {
     pub changed: bool,
     /// The same, once the step is over.
     pub was_changed: bool,
+}
+
+/// What is at the other end of a link from a collider.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Partner {
+    /// By its [`Badge::id`].
+    Particle(u32),
+    Collider(ColliderId),
 }
 
 /// A sphere on a straight line.
@@ -125,10 +137,20 @@ impl Placed {
         self.velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO || self.is_awake_body()
     }
 
-    /// Whether it pushes particles with this filter.
+    /// Whether it pushes a particle.
     #[inline]
-    pub fn stops(&self, filter: Filter) -> bool {
-        !self.finish.sensor && self.finish.filter.meets(filter)
+    pub fn stops(&self, badge: Badge) -> bool {
+        self.meets(badge.filter, Partner::Particle(badge.id))
+    }
+
+    /// Whether it is in the way of a body or a character.
+    pub fn blocks(&self, id: ColliderId, other: &Self) -> bool {
+        self.meets(other.finish.filter, Partner::Collider(id))
+    }
+
+    #[inline]
+    fn meets(&self, filter: Filter, partner: Partner) -> bool {
+        !self.finish.sensor && self.finish.filter.meets(filter) && self.spared.binary_search(&partner).is_err()
     }
 
     /// The most that any of it within `distance` of its origin moves in a second.

@@ -3,14 +3,15 @@
 //! The nearest face may lead into another solid, or into whatever did the crushing. So several directions are tried,
 //! and the particle is placed at the nearest free spot, with the velocity that it had.
 
-use super::planes::{Candidate, Plane, Sighting};
+use super::planes::Plane;
 use super::sites::BURIED;
-use super::{Colliders, Path};
-use crate::shape::{Aabb, Sought, Tree};
+use super::{Colliders, Path, Probe};
+use crate::arrays::Badge;
+use crate::shape::{Sought, Tree};
 use crate::simd::*;
 use crate::store::Set;
 use crate::walls::Wall;
-use crate::{Filter, Solver, Workers};
+use crate::{Solver, Workers};
 use glam::{DVec3, Vec3};
 
 /// Overlap, in radii, at which a spot still counts as free.
@@ -29,8 +30,8 @@ struct Search<'a, S> {
     walls: &'a [Wall],
     start: DVec3,
     radius: f32,
-    filter: Filter,
-    scratch: &'a mut (Vec<Candidate>, Vec<Sighting>),
+    badge: Badge,
+    probe: &'a mut Probe,
 }
 
 impl Solver {
@@ -53,7 +54,7 @@ impl Solver {
         suspects.sort_unstable();
         suspects.dedup();
 
-        let mut scratch = Default::default();
+        let mut probe = Probe::default();
         for key in suspects.drain(..) {
             let Some((set, index)) = self.store.find(key) else { continue };
             let particles = &self.store[set];
@@ -62,9 +63,9 @@ impl Solver {
             }
             let (start, pull) = (particles.exact_position(index), particles.drive[index].xyz());
             let radius = self.colliders.reach_of(particles.offset[index].w(), pull.length(), self.clock.h);
-            let (colliders, walls, filter) = (&self.colliders, &self.walls[..], particles.badges[index].filter);
+            let (colliders, walls, badge) = (&self.colliders, &self.walls[..], particles.badges[index]);
             let way_out = kernel!(workers.simd, simd => {
-                Search { simd, colliders, walls, start, radius, filter, scratch: &mut scratch }.way_out(pull, self.clock.step.planar)
+                Search { simd, colliders, walls, start, radius, badge, probe: &mut probe }.way_out(pull, self.clock.step.planar)
             });
             if let Some(way_out) = way_out {
                 self.place(set, index, start + way_out.as_dvec3());
@@ -114,42 +115,20 @@ impl<S: Simd> Search<'_, S> {
         let path = Path { start: self.start, travel: direction * free, radius: 0.1 * self.radius, during: [0.0; 2] };
         let end = (self.start + path.travel.as_dvec3()).as_vec3();
         let walled = |wall: &Wall| {
-            wall.filter.meets(self.filter) && (end - wall.point).dot(wall.normal) < 0.5 * self.radius.min(wall.room)
+            wall.filter.meets(self.badge.filter)
+                && (end - wall.point).dot(wall.normal) < 0.5 * self.radius.min(wall.room)
         };
         let is_clear = free < limit
             && !self.walls.iter().any(walled)
-            && self.colliders.first(self.simd, (path, self.filter), Sought::Sheet, |_| true).is_none();
+            && self.colliders.first(self.simd, (path, self.badge), Sought::Sheet, |_| true).is_none();
         is_clear.then_some(free)
     }
 
     /// How deep the particle is after a move, at least, and in what.
     fn depth(&mut self, moved: Vec3) -> (f32, Option<Plane>) {
-        let (centre, radius, (candidates, sightings)) =
-            (self.start + moved.as_dvec3(), self.radius, &mut *self.scratch);
-        let within = |point: Vec3| {
-            let reach = radius + f32::EPSILON * point.abs().max_element();
-            move |bounds: &Aabb| u64::from(bounds.distance_squared(point) <= reach * reach)
-        };
-        let mut enclosing = None;
-        candidates.clear();
-        self.colliders.find(within(centre.as_vec3()), |collider, placed, _| {
-            let local = placed.pose.local(centre);
-            if placed.stops(self.filter) {
-                candidates
-                    .extend(placed.geometry.tree.find(within(local)).map(|(leaf, _)| Candidate { collider, leaf }));
-                if placed.geometry.encloses(local) {
-                    enclosing = Some(Plane { collider, normal: placed.pose.turn.y_axis, distance: -1.5 * radius });
-                }
-            }
-        });
-        let nearest =
-            self.colliders.survey(self.simd, candidates, (centre, radius, 0.0), sightings).planes.first().copied();
-        let deepest = match (enclosing, nearest) {
-            (Some(solid), Some(face)) if solid.collider == face.collider && face.distance >= 0.0 => {
-                Some(Plane { normal: -face.normal, distance: -face.distance, ..face })
-            }
-            _ => enclosing.or(nearest),
-        };
-        (deepest.map_or(0.0, |plane| radius - plane.distance), deepest)
+        let centre = self.start + moved.as_dvec3();
+        self.probe.look_around(self.colliders, centre, self.radius, self.badge);
+        let deepest = self.probe.deepest(self.simd, self.colliders, centre, self.radius);
+        (deepest.map_or(0.0, |plane| self.radius - plane.distance), deepest)
     }
 }

@@ -120,7 +120,7 @@ impl<'a> Walk<'a> {
         let reach = half + 2.0 * radius + gait.step_height.max(gait.snap) + 2.0 * speed * dt;
         let within = |centre: Vec3| move |bounds: &Aabb| u64::from(bounds.distance_squared(centre) <= reach * reach);
         colliders.find(within(own.pose.position.as_vec3()), |other, placed, _| {
-            if other != id && placed.stops(own.finish.filter) {
+            if other != id && placed.blocks(id, own) {
                 leaves.extend(
                     placed
                         .geometry

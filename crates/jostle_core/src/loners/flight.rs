@@ -28,7 +28,7 @@ pub(super) fn fly<S: Simd>(simd: S, particles: &mut Window, index: usize, proxie
             during: [now * clock.rate, 1.0],
         };
         let mut first =
-            colliders.impact(simd, path, badge.filter, clock.h).map(|(hit, barrier)| (hit.share, hit.bend, barrier));
+            colliders.impact(simd, path, badge, clock.h).map(|(hit, barrier)| (hit.share, hit.bend, barrier));
         for wall in walls.iter().filter(|wall| wall.filter.meets(badge.filter)) {
             let (gap, approach) =
                 (wall.gap_at(anchor, Row::new(offset, surface.w())).max(0.0), -path.travel.dot(wall.normal));
@@ -56,7 +56,7 @@ pub(super) fn fly<S: Simd>(simd: S, particles: &mut Window, index: usize, proxie
         radius,
         during: [now * clock.rate, 1.0],
     };
-    offset += colliders.shove(simd, still, badge.filter).unwrap_or_default();
+    offset += colliders.shove(simd, still, badge).unwrap_or_default();
     particles.offset[index].set_xyz(offset - particles.motion[index].xyz() * clock.h);
 }
 
@@ -70,7 +70,7 @@ pub(super) fn hold_back<S: Simd>(simd: S, particles: &mut Window, index: usize, 
     let path = Path { start, travel, radius, during: [1.0; 2] };
     if particles.motion[index].w() > 0.0
         && badge.is_tangible()
-        && let Some((_, hit)) = around.colliders.first(simd, (path, badge.filter), Sought::Impact, |_| true)
+        && let Some((_, hit)) = around.colliders.first(simd, (path, badge), Sought::Impact, |_| true)
     {
         particles.offset[index].add_xyz(travel * (hit.share - 1.0));
     }

@@ -152,8 +152,11 @@ impl Tree {
     }
 }
 
+/// A box, and what it is around.
+type Item = (Aabb, u32);
+
 /// Cuts items in two across their widest spread, at a multiple of `size`.
-fn halve(items: &mut [(Aabb, u32)], size: usize) -> (&mut [(Aabb, u32)], &mut [(Aabb, u32)]) {
+fn halve(items: &mut [Item], size: usize) -> (&mut [Item], &mut [Item]) {
     let axis = Aabb::around(items.iter().map(|(bounds, _)| bounds.centre())).size().max_position();
     let middle = items.len().div_ceil(size) / 2 * size;
     let place = |(bounds, _): &(Aabb, u32)| bounds.min[axis] + bounds.max[axis];

@@ -19,6 +19,11 @@ impl Row {
     }
 
     #[inline(always)]
+    pub fn from_whole(xyz: Vec3A, w: f32) -> Self {
+        Self(glam::Vec4::from((xyz, w)).into())
+    }
+
+    #[inline(always)]
     pub fn xyz(self) -> Vec3 {
         Vec3::new(self.0[0], self.0[1], self.0[2])
     }

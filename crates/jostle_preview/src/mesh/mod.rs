@@ -3,12 +3,13 @@
 mod obj;
 mod primitives;
 
-use crate::Error;
+use crate::{Error, Transform};
 use glam::{Vec2, Vec3};
 use std::sync::Arc;
 
 /// Triangles, which are seen from both sides. Clones share the data, so a mesh can be drawn any number of times.
-#[derive(Clone, Debug)]
+/// The default one is empty.
+#[derive(Clone, Debug, Default)]
 pub struct Mesh(Arc<Data>);
 
 #[derive(Clone, Debug, Default)]
@@ -20,13 +21,16 @@ struct Data {
     triangles: Vec<[u32; 3]>,
 }
 
+fn check_finite(positions: &[Vec3]) -> Result<(), Error> {
+    let broken = positions.iter().position(|position| !position.is_finite());
+    broken.map_or(Ok(()), |vertex| Err(Error::Mesh(format!("vertex {vertex} is at {}", positions[vertex]))))
+}
+
 impl Mesh {
     /// A mesh with flat faces. It is an error if a position is not finite, or an index is out of range.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
         let count = positions.len();
-        if let Some(vertex) = positions.iter().position(|position| !position.is_finite()) {
-            return Err(Error::Mesh(format!("vertex {vertex} is at {}", positions[vertex])));
-        }
+        check_finite(&positions)?;
         if let Some(nth) = triangles.as_flattened().iter().position(|&index| index as usize >= count) {
             let index = triangles.as_flattened()[nth];
             return Err(Error::Mesh(format!("triangle {} uses vertex {index}, and there are {count}", nth / 3)));
@@ -37,6 +41,26 @@ impl Mesh {
             uvs: vec![Vec2::ZERO; count],
             triangles,
         })))
+    }
+
+    /// Moves its vertices, and leaves their normals. It is an error if a position is not finite.
+    pub fn with_positions(mut self, positions: Vec<Vec3>) -> Result<Self, Error> {
+        self.check_count("positions", positions.len())?;
+        check_finite(&positions)?;
+        Arc::make_mut(&mut self.0).positions = positions;
+        Ok(self)
+    }
+
+    /// Adds the triangles of another mesh, placed by a transform. It is an error if that is not finite.
+    pub fn with_part(mut self, part: &Self, place: Transform) -> Result<Self, Error> {
+        let (data, place) = (Arc::make_mut(&mut self.0), place.compute_affine());
+        let (first, turn) = (data.positions.len() as u32, place.matrix3.inverse().transpose());
+        data.positions.extend(part.positions().iter().map(|&at| place.transform_point3(at)));
+        check_finite(&data.positions)?;
+        data.normals.extend(part.normals().iter().map(|&normal| (turn * normal).normalize_or_zero()));
+        data.uvs.extend(part.uvs());
+        data.triangles.extend(part.triangles().iter().map(|corners| corners.map(|index| first + index)));
+        Ok(self)
     }
 
     /// Gives each vertex a normal. One that is zero or not finite leaves its triangles flat.
@@ -88,7 +112,7 @@ impl Mesh {
         &self.0.triangles
     }
 
-    fn check_count(&self, what: &str, count: usize) -> Result<(), Error> {
+    pub(crate) fn check_count(&self, what: &str, count: usize) -> Result<(), Error> {
         let vertices = self.positions().len();
         if count == vertices {
             Ok(())

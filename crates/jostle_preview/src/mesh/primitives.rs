@@ -56,6 +56,17 @@ impl Mesh {
         turned(&straight(&[(0.0, -0.5 * height), (radius, -0.5 * height), (0.0, 0.5 * height)]), AROUND)
     }
 
+    /// An outline turned about Y, as on a lathe. Each point is its distance from the axis and its height, from the
+    /// bottom up. It has a ring of vertices for each, and so can bend.
+    pub fn lathe(outline: &[Vec2], segments: u32) -> Self {
+        let knot = |nth: usize| {
+            let along = outline[(nth + 1).min(outline.len() - 1)] - outline[nth.saturating_sub(1)];
+            (outline[nth], -along.perp().normalize_or_zero())
+        };
+        let knots = (outline.len() > 1).then(|| (0..outline.len()).map(knot).collect());
+        turned(knots.as_slice(), segments.clamp(3, MOST_AROUND))
+    }
+
     /// A ring of `radius`, made of a tube of `tube_radius`.
     pub fn torus(radius: f32, tube_radius: f32) -> Self {
         turned(&[arc(Vec2::X * radius, tube_radius, -PI, PI, AROUND / 2).collect()], AROUND)

@@ -1,6 +1,8 @@
-//! Tests of geometry, light and files, in one binary so that they link once.
+//! Tests of geometry, light, animation and files, in one binary so that they link once.
 
+mod animation;
 mod files;
 mod geometry;
 mod light;
 mod rig;
+mod soft;

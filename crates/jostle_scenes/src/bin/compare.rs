@@ -67,9 +67,9 @@ fn main() -> Result<()> {
     }
 
     println!(
-        "| Scene | ms | p99 | Faster peer, ms | Ratio | Overlap per ball | Worst overlap | Speed | Energy | Escaped |"
+        "| Scene | ms | p99 | Faster peer, ms | Ratio | Overlap per ball | Worst overlap | Speed | Energy | Escaped | Stretch |"
     );
-    println!("{}|", "|---".repeat(10));
+    println!("{}|", "|---".repeat(11));
     let mut ratios = Vec::new();
     for &scene in &options.scenes {
         let (mut own, mut peers) = (Vec::new(), Vec::new());
@@ -89,6 +89,7 @@ fn main() -> Result<()> {
             both(3, |quality| quality.rms_speed),
             both(3, |quality| quality.energy_ratio),
             both(0, |quality| quality.escaped as f64),
+            format!("{:.2} ({:.2})", own.stretch, peer.stretch),
         ];
         let ratio = peer.mean_ms / own.mean_ms;
         let times = format!("{:.2} | {:.2} | {} {:.2}", own.mean_ms, own.p99_ms, peer.engine, peer.mean_ms);

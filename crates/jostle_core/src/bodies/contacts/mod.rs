@@ -165,7 +165,7 @@ impl Lister {
         scene.colliders.find(
             |bounds| bounds.overlaps(own.bounds).into(),
             |other_id, other, _| {
-                if other.stops(own.finish.filter) && !own.finish.sensor && (other_id > id || !other.is_awake_body()) {
+                if other.blocks(id, own) && !own.finish.sensor && (other_id > id || !other.is_awake_body()) {
                     links.push(scene.link(own, Side::Collider(other_id)));
                 }
             },

@@ -33,7 +33,7 @@ impl Sites {
                 |bounds| bounds.touches(centre, reach),
                 #[inline(always)]
                 |collider, placed, lanes| {
-                    let stops = lanes_where(simd, badges, |badge| placed.stops(badge.filter) && badge.is_tangible());
+                    let stops = lanes_where(simd, badges, |badge| placed.stops(*badge) && badge.is_tangible());
                     let lanes = lanes & (stops & load(simd, particles.motion, first).1.simd_gt(0.0)).to_bitmask();
                     let arm = centre - Wide3::splat(simd, placed.pose.position.as_vec3());
                     let swing = (placed.angular_velocity.length() * span).min(2.0);
