@@ -1,6 +1,9 @@
 //! Makes the code in the manual part of the tests.
 #![cfg(doctest)]
 
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 #[doc = include_str!("guide.md")]
 struct Guide;
 

@@ -32,7 +32,14 @@ fn main() -> common::Result {
         .pinned_where(|at| at.x.abs().min(at.z.abs()) > 0.899)
         .spawn_in(&mut world)?;
     for (at, nth) in common::grid([3, 5, 3], 0.24).zip(0..) {
-        world.spawn((Particle, Position(at + Vec3::Y * 1.4), Radius(0.1), Mass(0.5), Color::palette(nth)));
+        world.spawn((
+            Particle,
+            Position(at + Vec3::Y * 1.4),
+            Radius(0.1),
+            Mass(0.5),
+            AngularVelocity::default(),
+            Color::palette(nth),
+        ));
     }
 
     world.spawn(post(1.55, -0.6, 2.2));

@@ -79,10 +79,10 @@ fn main() -> common::Result {
     let preview = Preview::default().with_camera(Camera::looking(Vec3::new(-0.8, 2.3, 3.8), HIPS));
     let mut time = 0f32;
     options.output.run(&mut world, preview, options.frames, 1.0 / 60.0, |world| {
-        let target = |time: f32| Vec3::new(1.2, 1.4 + 0.4 * (2.0 * time).sin(), 0.6 * (1.3 * time).sin());
+        let target = |time: f32| Vec3::new(1.6, 1.3 + 0.25 * (2.0 * time).sin(), 0.4 * (1.3 * time).sin());
         world.entity_mut(ball).insert(Transform::from_translation(target(time) + Vec3::X * 0.15));
         time += 1.0 / 60.0;
-        world.entity_mut(head).insert(Reach::new(BONES.0 - 1, target(time)).with_pole(Vec3::Y * 4.0));
+        world.entity_mut(head).insert(Reach::new(BONES.0 - 2, target(time)).with_pole(Vec3::Y * 4.0));
         player.advance(1.0 / 60.0).apply(world);
     })
 }

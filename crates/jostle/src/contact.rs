@@ -44,7 +44,8 @@ pub struct ContactStarted {
     pub impulse: f32,
 }
 
-/// An entity with [`ReportContacts`] or [`Sensor`] has stopped touching another, which may be because that was despawned.
+/// An entity with [`ReportContacts`] or [`Sensor`] has stopped touching another, which may be because that was
+/// despawned.
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ContactEnded {
     /// The entity that reports.
@@ -168,7 +169,8 @@ fn collect(
     seen.sort_by_key(|(sides, ..)| sides.map(|side| side.serial));
 }
 
-/// Whether an entity is a sleeper, bounds, or a collider that is still or asleep: two of those keep a contact that the solver no longer looks at.
+/// Whether an entity is a sleeper, bounds, or a collider that is still or asleep: two of those keep a contact that the
+/// solver no longer looks at.
 fn is_dormant(state: &SimulationState, member: Member) -> bool {
     match state.key(member.entity) {
         Some(key) => state.solver.is_asleep(key),

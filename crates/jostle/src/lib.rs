@@ -11,9 +11,13 @@ mod contact;
 mod emitter;
 mod fault;
 mod force;
+#[cfg(feature = "gizmos")]
+mod gizmos;
 mod layers;
 mod lifetime;
 pub mod limits;
+#[cfg(feature = "mesh")]
+mod mesh;
 mod packed;
 mod particle;
 #[cfg(feature = "plugin")]
@@ -52,8 +56,12 @@ pub mod prelude {
     pub use crate::contact::{ContactEnded, ContactStarted, ReportContacts, Touching};
     pub use crate::emitter::{Effect, EmittedBy, Emitter, EmitterShape, Timing};
     pub use crate::force::{Falloff, Force, ForceKind, Region};
+    #[cfg(feature = "gizmos")]
+    pub use crate::gizmos::{JostleGizmos, JostleGizmosPlugin};
     pub use crate::layers::Layers;
     pub use crate::lifetime::{Lifetime, LifetimeEnded};
+    #[cfg(feature = "mesh")]
+    pub use crate::mesh::MeshError;
     pub use crate::packed::PackedParticles;
     pub use crate::particle::{
         Acceleration, AngularVelocity, Damping, GravityScale, Mass, Particle, Pinned, Position, Radius, Rotation,

@@ -20,3 +20,6 @@ pub const MAX_SWAY_POINTS: u32 = 64;
 
 /// The longest [`Sway::delay`](crate::Sway::delay), in seconds.
 pub const MAX_SWAY_DELAY: f32 = 2.0;
+
+/// The most ancestors that are followed. It only matters if parents form a loop.
+pub(crate) const DEEPEST_HIERARCHY: usize = 256;

@@ -7,9 +7,9 @@ use bevy_reflect::std_traits::ReflectDefault;
 
 /// The collider or particle pushes nothing, and reports what it overlaps, however briefly.
 ///
-/// It gets [`ContactStarted`](crate::ContactStarted) when something enters, and
-/// [`ContactEnded`](crate::ContactEnded) after a whole step in which that has been outside. A sensor collider sees
-/// particles, bodies and characters. A sensor particle sees particles and colliders, and passes through both; only bounds stop it.
+/// It gets [`ContactStarted`](crate::ContactStarted) when something enters, and [`ContactEnded`](crate::ContactEnded)
+/// after a whole step in which that has been outside. A sensor collider sees particles, bodies and characters. A sensor
+/// particle sees particles and colliders, and passes through both; only bounds stop it.
 ///
 /// ```
 /// # use jostle::{bevy_ecs::prelude::*, prelude::*};

@@ -10,7 +10,7 @@ use bevy_reflect::std_traits::ReflectDefault;
 /// An entity's place in the order in which particles, colliders, springs and the like were added.
 ///
 /// Jostle adds it. Wherever an order matters it follows the serials, so results do not depend on entity ids or on
-/// which other components an entity has.
+/// which other components an entity has. Do not copy it to another entity: snapshots tell entities apart by it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

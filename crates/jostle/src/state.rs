@@ -128,9 +128,12 @@ impl SimulationState {
         }
         let now: HashMap<Serial, (Entity, bool)> =
             query.iter(world).map(|(&serial, entity, is)| (serial, (entity, is))).collect();
-        let found = |member: Member| Member {
-            entity: now.get(&member.serial).map_or(member.entity, |found| found.0),
-            ..member
+        // A scene that is spawned twice has each serial twice, so an entity that still has its own stays.
+        let found = |member: Member| match now.get(&member.serial) {
+            Some(&(entity, _)) if world.get::<Serial>(member.entity) != Some(&member.serial) => {
+                Member { entity, ..member }
+            }
+            _ => member,
         };
         self.touches
             .iter_mut()

@@ -97,7 +97,7 @@ fn register(world: &mut World) {
     spring::register(world);
     sway::register(world);
     #[cfg(feature = "plugin")]
-    world.init_resource::<crate::bones::Overlay>();
+    crate::bones::register(world);
     substep::register(world);
     stats::register(world);
     contact::register(world);

@@ -34,6 +34,7 @@ mod tests;
 mod tiles;
 mod union;
 mod walls;
+mod watch;
 mod workers;
 
 pub use bend::{Bendable, BoundVertex, Ring};

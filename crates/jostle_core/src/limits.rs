@@ -36,3 +36,8 @@ pub const MAX_NESTING: usize = 32;
 pub const MAX_SPIN: f32 = 1e6;
 /// The force at which any spring breaks, in newtons.
 pub const MAX_TENSION: f32 = 1e30;
+
+/// A velocity that is cut to a speed, or zero if it is not finite.
+pub(crate) fn restrained(velocity: glam::Vec3, fastest: f32) -> glam::Vec3 {
+    if velocity.is_finite() { velocity.as_dvec3().clamp_length_max(fastest.into()).as_vec3() } else { glam::Vec3::ZERO }
+}

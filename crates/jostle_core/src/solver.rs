@@ -5,7 +5,7 @@ use crate::bodies::{self, Bodies, Stage};
 use crate::broad_phase::{Obstacles, Outlook, PairList};
 use crate::buffer::Scratch;
 use crate::clock::{Clock, Step};
-use crate::colliders::{Colliders, Proxy, Sensing, Setting};
+use crate::colliders::{Colliders, Proxy, Sensing, Setting, Sites};
 use crate::loners::{self, Flock, Pass, Surroundings};
 use crate::report::{Contact, Log};
 use crate::shape::Aabb;
@@ -306,12 +306,7 @@ impl Solver {
             });
         }
         list.log_watches(crowd, &self.colliders, true, &mut self.log);
-        let sites = list
-            .tiles
-            .iter_mut()
-            .map(|tile| &mut tile.sites)
-            .chain(self.flocks.iter_mut().map(|flock| &mut flock.sites));
-        sites.for_each(|sites| self.suspects.append(&mut sites.buried));
+        sites(list, &mut self.flocks).for_each(|sites| self.suspects.append(&mut sites.buried));
         if self.colliders.any_sensor() {
             bodies::sense(&self.colliders, &self.log);
         }
@@ -328,7 +323,9 @@ impl Solver {
 
 /// What every window of particles has to tell the bodies, in order.
 fn proxies<'a>(list: &'a mut PairList, flocks: &'a mut [Flock]) -> impl Iterator<Item = &'a mut Proxy> {
-    let sites =
-        list.tiles.iter_mut().map(|tile| &mut tile.sites).chain(flocks.iter_mut().map(|flock| &mut flock.sites));
-    sites.flat_map(|sites| &mut sites.proxies.0)
+    sites(list, flocks).flat_map(|sites| &mut sites.proxies.0)
+}
+
+fn sites<'a>(list: &'a mut PairList, flocks: &'a mut [Flock]) -> impl Iterator<Item = &'a mut Sites> {
+    list.tiles.iter_mut().map(|tile| &mut tile.sites).chain(flocks.iter_mut().map(|flock| &mut flock.sites))
 }

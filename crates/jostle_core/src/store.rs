@@ -155,7 +155,7 @@ impl Store {
     }
 
     /// Frees a row.
-    pub fn vacate(&mut self, set: Set, index: usize) {
+    fn vacate(&mut self, set: Set, index: usize) {
         if set == Set::Loners {
             self[set].swap_remove(index);
             if index < self[set].len() {

@@ -5,9 +5,10 @@ use crate::buffer::Scratch;
 use crate::colliders::Sites;
 use crate::index::{Hits, Sphere};
 use crate::narrow_phase::{Batches, Colours, GroupBatches};
-use crate::report::{Log, Watch};
+use crate::report::Log;
 use crate::simd::Row;
 use crate::walls::WallBatch;
+use crate::watch::Watch;
 use crate::workers::{Split, Workers};
 use std::ops::Range;
 

@@ -7,15 +7,21 @@
 mod adapter;
 mod awkward;
 #[cfg(feature = "jostle")]
+mod busy;
+#[cfg(feature = "jostle")]
 mod horde;
 mod level;
 mod metrics;
 mod scene;
 mod trial;
+#[cfg(feature = "jostle")]
+pub mod validation;
 
 #[cfg(feature = "jostle")]
-pub use adapter::Jostle;
+pub use adapter::{Jostle, spawn_balls, spawn_scene};
 pub use awkward::Awkward;
+#[cfg(feature = "jostle")]
+pub use busy::{BUSY_HASH, busy_hash, furnish, hash};
 #[cfg(feature = "jostle")]
 pub use horde::Horde;
 pub use level::Level;

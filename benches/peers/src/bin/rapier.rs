@@ -1,4 +1,5 @@
-//! Rapier adapter. Variants: none (free rotation), `locked`, and `fine` (locked, twice the substeps).
+//! Rapier adapter. Variants: none (free rotation), `locked`, and `fine` and `finest` (locked, with 2 and 16 times the
+//! substeps).
 
 use jostle_scenes::{Ball, DT, Engine, Level, Scene};
 use rapier3d::prelude::*;
@@ -32,6 +33,7 @@ impl Engine for Rapier {
             "" => (false, 1),
             "locked" => (true, 1),
             "fine" => (true, 2),
+"finest" => (true, 16),
             _ => panic!("unknown variant {variant}"),
         };
         let mut world = PhysicsWorld::new();

@@ -42,6 +42,10 @@ impl Default for Jiggle {
     }
 }
 
+pub(crate) fn register(world: &mut World) {
+    world.init_resource::<Overlay>();
+}
+
 /// For each joint that has been turned: the rotation that the game gave it, and the one that it has now.
 #[derive(Resource, Default)]
 pub(crate) struct Overlay(EntityHashMap<[Quat; 2]>);
@@ -109,7 +113,7 @@ pub(crate) fn pose(
     let mut ordered: Vec<_> = jiggling.iter_mut().collect();
     ordered.sort_unstable_by_key(|it| it.1);
     for (entity, _, jiggle, sway, mut chain, layers) in ordered {
-        let temper = Sway { keeps_length: true, ..*sway }.temper(gravity.0, layers);
+        let temper = Sway { keeps_length: true, tip: Vec3::Y, points: 1, ..*sway }.temper(gravity.0, layers);
         let checked = temper.and_then(|temper| Ok((temper, find(&mut skeletons, entity, jiggle.bones)?)));
         let Some((temper, mut limb)) = faults.screen(entity, "jiggle", checked) else { continue };
         let arms: Vec<Vec3> = limb.points()[1..].iter().map(|point| point.as_vec3()).collect();

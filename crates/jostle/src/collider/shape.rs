@@ -10,9 +10,10 @@ use std::sync::{Arc, Mutex};
 
 /// Makes an entity an obstacle for particles, placed by its [`Position`], [`Rotation`] and [`ColliderScale`].
 ///
-/// It stands still unless it is a [`RigidBody`] or a [`Character`], or has a [`Velocity`] or an [`AngularVelocity`], or its `Transform` is animated. It also
-/// takes [`Restitution`], [`Friction`], [`RollingResistance`], [`SurfaceVelocity`], [`Layers`], [`Sensor`],
-/// [`ReportContacts`] and [`Touching`]. While one of its numbers is bad it is left out of the step.
+/// It stands still unless it is a [`RigidBody`] or a [`Character`], has a [`Velocity`] or an [`AngularVelocity`], or
+/// has an animated `Transform`. It also takes [`Restitution`], [`Friction`], [`RollingResistance`],
+/// [`SurfaceVelocity`], [`Layers`], [`Sensor`], [`ReportContacts`] and [`Touching`]. While one of its numbers is bad it
+/// is left out of the step.
 ///
 /// Lengths are full ones, in metres, and round shapes stand along Y. In a [`Planar`] world, a shape counts as its
 /// outline seen along Z. Clones share their data, so a mesh can be placed any number of times.

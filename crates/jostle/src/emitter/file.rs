@@ -48,7 +48,7 @@ impl Emitter {
 
     /// Reads the text of an effect file. Fields that it leaves out have their defaults.
     pub fn from_ron(text: &str) -> Result<Self, EffectError> {
-        let text = text.trim_start_matches('\u{FEFF}');
+        let text = &text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
         let invalid = |field: String, error: ron::error::SpannedError| EffectError::Invalid {
             line: error.span.end.line,
             field: if field == "." { "the file".into() } else { field },
@@ -96,7 +96,8 @@ impl Emitter {
         let mut world = World::new();
         let particle = world.spawn_empty().id();
         self.extras.attach(&mut world, &[particle]);
-        let (mut emitter, particle) = (self.clone(), world.entity(particle));
+        let mut emitter = self.clone();
+        let Ok(particle) = world.get_entity(particle) else { return emitter };
         let effect = &mut emitter.effect;
         effect.radius = particle.get::<Radius>().map_or(effect.radius, |radius| (radius.0, radius.0));
         effect.lifetime = particle.get::<Lifetime>().map(|lifetime| (lifetime.0, lifetime.0)).or(effect.lifetime);

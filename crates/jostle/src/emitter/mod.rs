@@ -167,6 +167,8 @@ impl Emitter {
     }
 
     /// Clones any components onto each particle. They win over the emitter's settings, except for the position.
+    ///
+    /// Saving the emitter inserts them once in an empty world, so their hooks must not count on any resource.
     pub fn with(mut self, bundle: impl Bundle<Effect: NoBundleEffect> + Clone) -> Self {
         self.extras.add(bundle);
         self

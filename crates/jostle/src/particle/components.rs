@@ -12,9 +12,11 @@ use glam::{Mat3, Quat, Vec3};
 
 /// Makes an entity a particle: a sphere that falls, and pushes other particles.
 ///
-/// It also takes [`Mass`], [`Damping`], [`GravityScale`], [`Pinned`], [`AngularVelocity`], [`Restitution`](crate::Restitution),
-/// [`Friction`](crate::Friction), [`Layers`](crate::Layers) and [`Lifetime`](crate::Lifetime). Any of its components may be written, inserted
-/// or removed between steps. While one of its numbers is bad it is left out of the step, untouched.
+/// It also takes [`Mass`], [`Damping`], [`GravityScale`], [`Pinned`], [`AngularVelocity`],
+/// [`Restitution`](crate::Restitution), [`Friction`](crate::Friction), [`RollingResistance`](crate::RollingResistance),
+/// [`Layers`](crate::Layers), [`Sensor`](crate::Sensor), [`ReportContacts`](crate::ReportContacts),
+/// [`Touching`](crate::Touching) and [`Lifetime`](crate::Lifetime). Any of its components may be written, inserted or
+/// removed between steps. While one of its numbers is bad it is left out of the step, untouched.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

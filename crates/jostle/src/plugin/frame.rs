@@ -2,14 +2,12 @@
 
 use super::rotation::Turn;
 use super::transform::{Trails, differs};
+use crate::limits::DEEPEST_HIERARCHY;
 use crate::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Mat3A};
-
-/// The most ancestors that are followed. It only matters if parents form a loop.
-const DEEPEST_HIERARCHY: usize = 256;
 
 /// What decides whether physics moves an entity, or only the game.
 #[derive(QueryData)]

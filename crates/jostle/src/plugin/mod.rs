@@ -1,6 +1,7 @@
 //! Jostle in a Bevy app.
 
 mod frame;
+pub(crate) mod perch;
 mod rotation;
 pub(crate) mod transform;
 
@@ -13,6 +14,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::{Fixed, Time, TimePlugin};
 use bevy_transform::TransformSystems;
+use std::time::Duration;
 
 /// Steps the simulation in a Bevy app, and keeps each `Transform` in step with its [`Position`](crate::Position).
 ///
@@ -50,6 +52,8 @@ impl JostlePlugin {
 struct Showing {
     /// Whether it ran on the fixed clock, so that frames lie between its start and its end.
     interpolated: bool,
+    /// The time on that clock at its end.
+    ended: Duration,
     /// The length of the last frame, in seconds.
     frame: f32,
 }
@@ -114,7 +118,8 @@ fn after_step(world: &mut World) {
     let dt = world.resource::<crate::StepTime>().dt();
     let interpolated = fixed
         .is_some_and(|fixed| world.get_resource::<Time>().map(clock) == Some(fixed) && fixed.1.as_secs_f32() == dt);
-    world.resource_mut::<Showing>().interpolated = interpolated;
+    let mut showing = world.resource_mut::<Showing>();
+    (showing.interpolated, showing.ended) = (interpolated, fixed.unwrap_or_default().0);
     if !interpolated {
         show(world);
     }
@@ -122,7 +127,9 @@ fn after_step(world: &mut World) {
 
 /// Puts the transforms and the packed particles where they are at the time of this frame.
 fn show(world: &mut World) {
-    let fixed = world.get_resource::<Time<Fixed>>().filter(|_| world.resource::<Showing>().interpolated);
+    // A game can pause by not stepping, while the fixed clock ticks on.
+    let &Showing { interpolated, ended, .. } = world.resource();
+    let fixed = world.get_resource::<Time<Fixed>>().filter(|fixed| interpolated && fixed.elapsed() == ended);
     let share = fixed.map_or(1.0, |fixed| fixed.overstep_fraction().min(1.0));
     world
         .run_system_cached_with(transform::reconcile::<With<Serial>>, Some(share))

@@ -70,6 +70,12 @@ impl Trails {
         self.positions.get(entity)
     }
 
+    /// Takes a pose and a transform as agreed, and still.
+    pub fn agree(&mut self, entity: Entity, (to, rotation): (Vec3, Option<Quat>), transform: &Transform) {
+        *self.positions.slot(entity) = Some(Trail { from: to, to, translation: transform.translation });
+        *self.turns.slot(entity) = rotation.map(|rotation| Turn::still(rotation, transform.rotation));
+    }
+
     pub fn turn(&self, entity: Entity) -> Option<Turn> {
         self.turns.get(entity)
     }
@@ -108,39 +114,6 @@ pub(crate) fn take_in(world: &mut World) {
 /// Whether one of the entities that `F` picks has a new transform.
 pub(super) fn has_new<F: QueryFilter>(added: Query<(), (Added<Transform>, F)>) -> bool {
     !added.is_empty()
-}
-
-/// An entity, its parent if it has one, and its transform.
-pub(crate) type Mount = (Entity, Option<Entity>, Transform);
-
-/// The mounts of the entities that snapshots cover.
-pub(crate) fn mounts(world: &mut World) -> Vec<Mount> {
-    let mut placed = world.query_filtered::<(Entity, Option<&ChildOf>, &Transform), With<Serial>>();
-    placed.iter(world).map(|(entity, child, &transform)| (entity, child.map(ChildOf::parent), transform)).collect()
-}
-
-/// After a restore, gives revived entities their transforms and parents back, and keeps those that follow a parent in
-/// their place on it: their restored positions are no write of the game's.
-pub(crate) fn remount(world: &mut World, mounts: &[Mount], renamed: &EntityHashMap<Entity>) {
-    let now = |entity: Entity| renamed.get(&entity).copied().unwrap_or(entity);
-    for &(old, parent, transform) in
-        mounts.iter().filter(|(old, parent, _)| parent.is_some() || renamed.contains_key(old))
-    {
-        let (entity, parent) = (now(old), parent.map(now).filter(|&parent| world.entities().contains_spawned(parent)));
-        let Ok(mut placed) = world.get_entity_mut(entity) else { continue };
-        if entity == old && (parent.is_none() || placed.contains::<Particle>()) {
-            continue;
-        }
-        placed.insert(transform);
-        if let Some(parent) = parent {
-            placed.insert(ChildOf(parent));
-        }
-        let (position, rotation) = (placed.get::<Position>().map(|it| it.0), placed.get::<Rotation>().map(|it| it.0));
-        if let Some((mut trails, to)) = world.get_resource_mut::<Trails>().zip(position) {
-            *trails.positions.slot(entity) = Some(Trail { from: to, to, translation: transform.translation });
-            *trails.turns.slot(entity) = rotation.map(|rotation| Turn::still(rotation, transform.rotation));
-        }
-    }
 }
 
 type Shown = (With<Serial>, With<Transform>);

@@ -58,7 +58,9 @@ impl Snapshot {
         let mut columns = columns.clone();
         columns.emitter.0.iter_mut().for_each(|(_, emitter)| *emitter = emitter.baked());
         let encode = || {
-            let (columns, encoded) = (columns.encode()?, postcard::to_stdvec(state)?);
+            let (mut columns, encoded) = (columns.encode()?, postcard::to_stdvec(state)?);
+            // An empty column is a count of zero. A build that lacks its feature need not hear of it.
+            columns.retain(|(_, bytes)| bytes[..] != [0]);
             let (settings, last_serial, members) = (*settings, state.last_serial, members.clone());
             postcard::to_stdvec(&Body { settings, last_serial, members, columns, release: release(), state: encoded })
         };

@@ -54,7 +54,7 @@ struct Local {
     /// The game's own components.
     foreign: Vec<Box<dyn Foreign>>,
     #[cfg(feature = "plugin")]
-    mounts: Vec<crate::plugin::transform::Mount>,
+    perches: Vec<crate::plugin::perch::Perch>,
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +89,7 @@ impl Snapshot {
             taken: Some((world.id(), world.increment_change_tick())),
             foreign: Kinds::take(world),
             #[cfg(feature = "plugin")]
-            mounts: crate::plugin::transform::mounts(world),
+            perches: crate::plugin::perch::take(world),
         };
         let (members, columns) = (members(world), Columns::take(world));
         Self(Arc::new(Contents {
@@ -147,7 +147,7 @@ impl Snapshot {
         }
         local.foreign.iter().for_each(|column| column.restore(world, &entity_of));
         #[cfg(feature = "plugin")]
-        crate::plugin::transform::remount(world, &local.mounts, &renamed);
+        crate::plugin::perch::restore(world, &local.perches, &renamed);
 
         let mut state = state.clone();
         state.relink(world);
@@ -158,8 +158,8 @@ impl Snapshot {
         renamed
     }
 
-    /// A hash of every entity's position, rotation, velocities, radius and lifetime, for noticing that two runs have diverged.
-    /// It does not depend on entity ids or on the machine.
+    /// A hash of every entity's position, rotation, velocities, radius and lifetime, for noticing that two runs have
+    /// diverged. It does not depend on entity ids or on the machine.
     pub fn checksum(&self) -> u64 {
         fn sum<C, const N: usize>(column: &Column<C>, salt: u64, numbers: impl Fn(&C) -> [f32; N]) -> u64 {
             let mix = |hash: u64, bits: u64| (hash.rotate_left(29) ^ bits).wrapping_mul(0x9E37_79B9_7F4A_7C15);
@@ -192,7 +192,9 @@ impl Local {
         if self.taken.is_some_and(|(from, tick)| from == id && !entity.spawn_tick().is_newer_than(tick, now)) {
             entity.remove::<(Particle, Collider, Bounds, Emitter, Force, Spring, Membrane, Sway, SwayChain, Serial)>();
             #[cfg(feature = "plugin")]
-            entity.remove::<(Jiggle, Reach)>();
+            if !entity.is_despawned() {
+                entity.remove::<(Jiggle, Reach)>();
+            }
         } else {
             entity.despawn();
         }

@@ -18,9 +18,9 @@ use std::sync::{Arc, Mutex};
 
 /// A system parameter that finds particles and colliders by where they are now. It costs nothing until it is asked.
 ///
-/// After particles have changed, questions build a tree, which every system then shares. It reads
-/// [`Position`], [`Rotation`](crate::Rotation), [`Radius`], [`Layers`] and colliders, so a system that also writes one of those needs a `ParamSet`, and its
-/// answers are from before its own writes.
+/// After particles have changed, questions build a tree, which every system then shares. It reads [`Position`],
+/// [`Rotation`](crate::Rotation), [`Radius`], [`Layers`] and colliders, so a system that also writes one of those needs
+/// a `ParamSet`, and its answers are from before its own writes.
 ///
 /// ```
 /// # use jostle::{bevy_ecs::prelude::*, prelude::*};

@@ -1,16 +1,13 @@
 //! Where an entity is in the world, at this very moment. `GlobalTransform` would be a frame late.
 
 use crate::fault::{Fault, require, within};
-use crate::limits::{MAX_EXTENT, MAX_POSITION};
+use crate::limits::{DEEPEST_HIERARCHY, MAX_EXTENT, MAX_POSITION};
 use crate::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 #[cfg(feature = "plugin")]
 use bevy_transform::components::Transform;
 use glam::Mat3;
-
-/// The most ancestors that are followed. It only matters if parents form a loop.
-const DEEPEST_HIERARCHY: usize = 256;
 
 /// An entity's origin and its scaled axes.
 #[derive(Clone, Copy, Debug, Default)]

@@ -223,23 +223,11 @@ fn a_pile_in_a_bowl_of_triangles_comes_to_rest_far_from_the_origin() {
     assert!(world.states().iter().all(|(at, _)| at.y > 0.099));
 }
 
-/// A little of everything about colliders and spin, around the origin.
-pub fn furnish(world: &mut World) {
-    let hills: Vec<Vec<f32>> = (0..9).map(|z| (0..9).map(|x| ((x * 7 + z * 3) % 5) as f32 * 0.05).collect()).collect();
-    world.spawn((Collider::heightfield(&hills, 3.0, 3.0).unwrap(), RollingResistance(0.1), ReportContacts));
-    world.spawn((Collider::cuboid(2.0, 0.5, 0.1), Position(Vec3::Y * 0.6), AngularVelocity(Vec3::Y * 2.0)));
-    world.spawn((Collider::cylinder(0.5, 0.2), Position(Vec3::new(1.0, 1.5, 0.0)), SurfaceVelocity(Vec3::Z)));
-    world.spawn((Collider::cone(0.3, 0.5), Position(Vec3::ONE), ColliderScale(Vec3::new(1.0, 1.0, 2.0))));
-    world.spawn((Collider::sphere(0.4), Position(Vec3::new(-1.0, 0.5, 1.0)), DespawnOnEnter));
-    let spinning = (AngularVelocity(Vec3::X * 5.0), RollingResistance(0.05));
-    world.spawn((Emitter::per_second(90.0).with_speed(2.0).with_seed(4).with(spinning), Position(Vec3::Y * 2.0)));
-}
-
 #[test]
 fn a_snapshot_replays_colliders_and_spin_exactly_from_memory_and_from_bytes() {
     let mut world = world();
     world.spawn(Bounds::floor(0.0));
-    furnish(&mut world);
+    jostle_scenes::furnish(&mut world);
     let rock = grid(60, 1.0);
     (0..50).for_each(|nth| _ = world.spawn((rock.clone(), Position(Vec3::X * (5.0 + nth as f32)))));
     world.run(60);

@@ -1,34 +1,10 @@
 //! The same world gives the same bits.
 
 use crate::rig::*;
+use jostle_scenes::{BUSY_HASH, busy_hash};
 
 #[derive(Component, Clone)]
 struct Marker;
-
-/// Several tiles of a collapsing pile, with boulders, a bullet, points, births, deaths, spin and colliders.
-/// `meddle` sees each ball.
-fn busy_hash(threads: usize, mut meddle: impl FnMut(&mut World, usize, Entity)) -> u64 {
-    let scene = Scene::new(Kind::Mixed, 5000, 1);
-    let mut world = world();
-    world.insert_resource(Threads(threads));
-    world.spawn((Bounds::new(scene.min.into(), scene.max.into()), Restitution(0.3)));
-    for (nth, ball) in scene.balls.iter().enumerate() {
-        let life = Lifetime(if nth % 7 == 0 { nth as f32 * 2e-4 } else { 9.0 });
-        let ball = world.ball(ball.position.into(), Vec3::ZERO, (Radius(ball.radius), life, Damping(0.1)));
-        meddle(&mut world, nth, ball);
-    }
-    world.ball(Vec3::Y * 20.0, Vec3::new(30.0, -900.0, 10.0), ());
-    for radius in [0.0, 0.2] {
-        let emitter = Emitter::every_frames(2).with_radius(radius).with_spread(Vec3::splat(5.0));
-        world.spawn((emitter, Position(Vec3::Y * 13.0)));
-    }
-    crate::colliders::furnish(&mut world);
-    world.run(70);
-    world.hash()
-}
-
-/// It changes with any change to the physics, and must not change with anything else.
-const BUSY_HASH: u64 = 0xFD46_B99C_CC92_3025;
 
 #[test]
 fn the_number_of_threads_changes_no_bit() {

@@ -277,3 +277,15 @@ fn what_spins_turns_its_transform_evenly_between_steps() {
         (0..2).for_each(|nth| assert_abs_diff_eq!(angles(&app)[nth] - before[nth], 0.007, epsilon = 1e-4));
     }
 }
+
+#[test]
+fn a_game_that_pauses_by_not_stepping_sees_its_particles_stand_still() {
+    let mut app = app(JostlePlugin::default());
+    app.configure_sets(bevy_app::FixedPostUpdate, JostleSystems.run_if(|time: Res<Time>| time.elapsed_secs() < 0.11));
+    let ball = app.world_mut().ball(Vec3::ZERO, Vec3::X, Transform::default());
+    frames(&mut app, 20, 7);
+    for _ in 0..5 {
+        frames(&mut app, 1, 7);
+        assert_abs_diff_eq!(shown(&app, ball).x, 0.1, epsilon = 1e-6);
+    }
+}

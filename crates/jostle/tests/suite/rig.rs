@@ -30,7 +30,7 @@ pub trait Rig {
     fn stats(&self) -> StepStats;
     /// Every particle's position and velocity, in the order of the serials.
     fn states(&mut self) -> Vec<(Vec3, Vec3)>;
-    /// FNV-1a over the bits of [`Rig::states`].
+    /// Of the bits of [`Rig::states`].
     fn hash(&mut self) -> u64;
     fn top_speed(&mut self) -> f32;
 }
@@ -73,8 +73,7 @@ impl Rig for World {
     }
 
     fn hash(&mut self) -> u64 {
-        let numbers = self.states().into_iter().flat_map(|(p, v)| [p, v]).flat_map(|vector| vector.to_array());
-        numbers.fold(0xCBF2_9CE4_8422_2325, |hash, x| (hash ^ u64::from(x.to_bits())).wrapping_mul(0x100_0000_01B3))
+        jostle_scenes::hash(self)
     }
 
     fn top_speed(&mut self) -> f32 {

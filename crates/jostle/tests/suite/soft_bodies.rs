@@ -199,7 +199,7 @@ fn a_bad_plan_says_what_is_wrong_and_spawns_nothing() {
 }
 
 /// Several nets that tear, sleep and sway.
-pub fn furnish(world: &mut World) {
+fn furnish(world: &mut World) {
     let hang = |body: SoftBody, world: &mut World| body.spawn_in(world).unwrap();
     hang(sheet(30, 2.0, 14.0).pinned_where(|at| at.x == -1.0).breaking_at(40.0), world);
     hang(SoftBody::jelly(Vec3::new(3.0, 13.0, 0.0), Vec3::ONE, [5; 3]), world);

@@ -183,7 +183,7 @@ pub(super) fn report(scene: Scene, end: bool, log: &Log) {
             let side = scene.frame(manifold.side);
             if own.finish.reports || side.finish.reports {
                 let (normal, points) = manifold.in_world(own, &side.pose);
-                let (arm, gap) = points.min_by(|a, b| a.1.total_cmp(&b.1)).expect("a manifold has a point");
+                let Some((arm, gap)) = points.min_by(|a, b| a.1.total_cmp(&b.1)) else { continue };
                 let ([touching, lasting], impulse) =
                     (TOUCHING.map(|share| gap < share * own.geometry.thickness), manifold.pushed);
                 if impulse > 0.0 || end && lasting {

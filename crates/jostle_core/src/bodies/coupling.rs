@@ -2,6 +2,7 @@
 
 use super::Wrench;
 use crate::colliders::{ColliderId, Colliders, Placed, Proxy};
+use crate::limits::{MAX_SPEED, MAX_SPIN, restrained};
 use glam::Vec3;
 
 impl Placed {
@@ -40,6 +41,7 @@ impl Colliders {
                 let body = self.body_mut(id);
                 body.load = [body.load[0] + load[0], body.load[1] + load[1]];
                 self.motions.kick(id, [load[0] + kick[0], load[1] + kick[1]]);
+                self.motions.restrain(id);
             } else if kick != [Vec3::ZERO; 2] {
                 self.strike(id, kick);
             }
@@ -61,7 +63,8 @@ impl Colliders {
         self.wake(id);
         let placed = &mut self[id];
         let [linear, angular] = placed.response(impulse);
-        placed.own = [placed.velocity + linear, placed.angular_velocity + angular];
+        placed.own =
+            [restrained(placed.velocity + linear, MAX_SPEED), restrained(placed.angular_velocity + angular, MAX_SPIN)];
         [placed.velocity, placed.angular_velocity] = placed.own;
     }
 }

@@ -4,7 +4,6 @@ use super::body::{Body, Course};
 use crate::clock::Clock;
 use crate::colliders::{ColliderId, Motions, Placed, Pose, turn_by};
 use crate::field::Field;
-use crate::limits::{MAX_SPEED, MAX_SPIN};
 use glam::{Mat3, Vec3};
 
 /// How far a body may stray from its course before its contacts are listed again, as a share of its thickness, besides
@@ -93,18 +92,18 @@ impl Placed {
             motions.unaided[nth][row].set_xyz(next);
             motions.velocities[nth][row].set_xyz(next + (velocity - unaided));
         }
+        motions.restrain(id);
     }
 
-    /// The `Advance` stage, for the rows alone. #[inline]
+    /// The `Advance` stage, for the rows alone.
+    #[inline]
     pub(super) fn travel(&mut self, id: ColliderId, motions: &mut Motions, h: f32) {
         let (body, row) = (self.parts().0, id.index());
-        let fastest = [MAX_SPEED, if body.tumbles { FASTEST_TUMBLE / h } else { MAX_SPIN }];
-        for (nth, fastest) in fastest.into_iter().enumerate() {
-            let velocity = motions.velocities[nth][row].xyz();
-            if velocity.length_squared() > fastest * fastest {
-                motions.unaided[nth][row].add_xyz(velocity.clamp_length_max(fastest) - velocity);
-                motions.velocities[nth][row].set_xyz(velocity.clamp_length_max(fastest));
-            }
+        motions.restrain(id);
+        let (spin, fastest) = (motions.velocities[1][row].xyz(), FASTEST_TUMBLE / h);
+        if body.tumbles && spin.length_squared() > fastest * fastest {
+            motions.unaided[1][row].add_xyz(spin.clamp_length_max(fastest) - spin);
+            motions.velocities[1][row].set_xyz(spin.clamp_length_max(fastest));
         }
         motions.advance(id, h);
     }

@@ -4,7 +4,57 @@ use super::walker::Walker;
 use super::{Collider, ColliderId, Colliders, Placed, Pose};
 use crate::bodies::Body;
 use crate::shape::Aabb;
-use glam::Vec3;
+use crate::{End, Ground, Solver, Wrench};
+use glam::{Quat, Vec3};
+
+impl Solver {
+    /// Adds a collider. Results depend on the order in which colliders are inserted, updated and removed.
+    pub fn insert_collider(&mut self, collider: &Collider) -> ColliderId {
+        self.colliders.insert(collider)
+    }
+
+    /// Overwrites a collider. Values that it already has change nothing, and any other wakes the sleepers around it.
+    pub fn update_collider(&mut self, id: ColliderId, collider: &Collider) {
+        let bulk = |dynamics: crate::Dynamics| (dynamics.mass, dynamics.centre, dynamics.inertia, dynamics.freedom);
+        if self.colliders[id].body.as_ref().map(|body| bulk(body.dynamics)) != collider.dynamics.map(bulk) {
+            self.springs.reweigh(End::Collider(id, Vec3::ZERO));
+        }
+        self.colliders.update(id, collider);
+    }
+
+    /// Removes a collider. The sleepers around it wake.
+    pub fn remove_collider(&mut self, id: ColliderId) {
+        self.sever(End::Collider(id, Vec3::ZERO));
+        self.colliders.remove(id);
+    }
+
+    /// The position, rotation and two velocities of each collider that the last step can have changed them for.
+    pub fn moved_colliders(&self) -> impl Iterator<Item = (ColliderId, (Vec3, Quat), [Vec3; 2])> {
+        self.colliders.moved().map(|id| (id, self.colliders[id].shown, self.colliders[id].own))
+    }
+
+    /// Wakes a body, and gives it a force for the next step and an impulse at once. Other colliders ignore it.
+    pub fn push_body(&mut self, id: ColliderId, force: Wrench, impulse: Wrench) {
+        self.colliders.push_body(id, force, impulse);
+    }
+
+    /// The number of bodies, and of those that were awake in the last step and still are.
+    pub fn bodies(&self) -> [usize; 2] {
+        let awake =
+            self.colliders.awake.iter().filter_map(|&id| self.colliders.get(id)).filter(|it| it.is_awake_body());
+        [self.colliders.body_count(), awake.count()]
+    }
+
+    /// What a character stands on.
+    pub fn ground(&self, id: ColliderId) -> Option<Ground> {
+        self.colliders[id].walker?.ground
+    }
+
+    /// Whether a collider neither moved nor changed in the last step. It then keeps its contacts with sleepers.
+    pub fn is_collider_calm(&self, id: ColliderId) -> bool {
+        !self.colliders[id].moves() && !self.colliders[id].was_changed
+    }
+}
 
 impl Colliders {
     pub fn insert(&mut self, collider: &Collider) -> ColliderId {

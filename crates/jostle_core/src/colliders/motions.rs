@@ -1,8 +1,9 @@
 //! How colliders move, as rows that kernels gather by id.
 
 use super::ColliderId;
+use crate::limits::{MAX_SPEED, MAX_SPIN, restrained};
 use crate::simd::*;
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3A};
 
 /// A row of each array for each collider. No collider has the first, which stays zero and stands for all that is
 /// still. Each pair of arrays is about the point that the collider turns about, and then about its turning.
@@ -145,6 +146,19 @@ impl Motions {
         for (nth, change) in [impulse[0] * lightness, agility * impulse[1]].into_iter().enumerate() {
             self.velocities[nth][id.index()].add_xyz(change);
             self.unaided[nth][id.index()].add_xyz(change);
+        }
+    }
+
+    /// Brings a body's velocities within the limits. A push on something 10³⁰ times as light can overflow them.
+    #[inline]
+    pub fn restrain(&mut self, id: ColliderId) {
+        for (nth, fastest) in [MAX_SPEED, MAX_SPIN].into_iter().enumerate() {
+            let (velocity, unaided) = (&mut self.velocities[nth][id.index()], &mut self.unaided[nth][id.index()]);
+            let is_within = |row: &Row| row.whole().abs().cmple(Vec3A::splat(fastest)).all();
+            if !(is_within(velocity) && is_within(unaided)) {
+                velocity.set_xyz(restrained(velocity.xyz(), fastest));
+                unaided.set_xyz(velocity.xyz());
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Convex pieces as parry has them, which is how bodies meet them.
 
 use super::Aabb;
+use super::mesh::bits;
 use super::primitive::{Form, Primitive};
 use glam::{Mat3, Vec3};
 use parry3d::shape::{ConvexPolyhedron, SharedShape};
@@ -40,7 +41,6 @@ impl Convex {
 
     /// From the triangles of a hull. It fails if rounding has left them no proper solid.
     pub fn of_hull(triangles: &[[Vec3; 3]]) -> Option<Self> {
-        let bits = |corner: &Vec3| (corner + 0.0).to_array().map(f32::to_bits);
         let mut corners = triangles.as_flattened().to_vec();
         corners.sort_unstable_by_key(bits);
         corners.dedup();
@@ -89,7 +89,7 @@ impl Bulk {
     }
 
     /// For each kilogram, about another point.
-    pub fn inertia_about(&self, point: Vec3) -> Mat3 {
+    fn inertia_about(&self, point: Vec3) -> Mat3 {
         let off = self.centre - point;
         self.inertia + Mat3::IDENTITY * off.length_squared() - Mat3::from_cols(off * off.x, off * off.y, off * off.z)
     }

@@ -39,7 +39,7 @@ impl Shape {
             return Err(ShapeError::Rows { row, len: rows[row].as_ref().len() });
         } else if across.min(along) < 2 {
             return Err(ShapeError::Rows { row: along.min(1), len: if along < 2 { 0 } else { across } });
-        } else if across * along > MAX_PIECES / 2 {
+        } else if (across + 1) * (along + 1) > MAX_PIECES / 2 {
             return Err(ShapeError::TooLarge);
         }
         let share = |nth: usize, count: usize| nth as f32 / (count - 1) as f32 - 0.5;
@@ -98,10 +98,14 @@ pub(super) fn normal(corners: [Vec3; 3]) -> Option<Vec3> {
     (across.length() > 1e-7 * longest && longest > 1e-20).then(|| DVec3::normalize(across).as_vec3())
 }
 
+/// What tells points apart. Adding zero makes −0 and 0 the same.
+pub(super) fn bits(point: &Vec3) -> [u32; 3] {
+    (point + 0.0).to_array().map(f32::to_bits)
+}
+
 /// The edges that no other triangle runs along the opposite way. Vertices are the same if their positions are.
 pub(super) fn border(triangles: impl Iterator<Item = [Vec3; 3]>) -> Vec<[Vec3; 2]> {
-    let bits = |point: Vec3| (point + 0.0).to_array().map(f32::to_bits);
-    let edge = |[from, to]: [Vec3; 2]| match (bits(from), bits(to)) {
+    let edge = |[from, to]: [Vec3; 2]| match (bits(&from), bits(&to)) {
         (from, to) if from < to => ([from, to], 1),
         (from, to) => ([to, from], -i32::from(from != to)),
     };

@@ -12,8 +12,8 @@ use crate::simd::*;
 /// The error that is left, as a share of the thinner body's thickness. Lower keeps resting stacks busy.
 const SLOP: f32 = 2e-5;
 
-/// The overlap that is left unless two faces lie flat on each other, as the same share. Lower has the corrections in a heap fight each other,
-/// so that it creeps.
+/// The overlap that is left unless two faces lie flat on each other, as the same share. Lower has the corrections in a
+/// heap fight each other, so that it creeps.
 const DENT: f32 = 1e-3;
 
 /// The fastest that overlap which a manifold starts with is removed, in thicknesses a second. Higher makes bodies

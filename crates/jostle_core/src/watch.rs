@@ -1,0 +1,109 @@
+//! Sums the lasting push of the contacts that are reported.
+
+use crate::arrays::Arrays;
+use crate::report::*;
+use crate::simd::LANES;
+use crate::tiles::Tile;
+use crate::walls::Wall;
+use glam::Vec3;
+
+/// A listed contact that one of its sides reports. Impacts are logged as they happen; this sums the lasting push.
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Watch {
+    particle: u32,
+    other: Watched,
+    /// The contact as it was when it first pushed, with all the impulse since.
+    pushed: Option<Contact>,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+enum Watched {
+    /// The index of the earlier particle, and the pair's place in the tile's list.
+    Pair(u32, u32),
+    /// The wall batch times eight, plus the lane.
+    Wall(u32),
+}
+
+impl Tile {
+    /// Picks out the contacts to watch from a fresh list. `base` is the tile's first particle.
+    pub fn choose_watches(&mut self, base: usize, particles: &Arrays, walls: &[Wall]) {
+        let reports = |index: u32| particles.badges[index as usize].reports;
+        let pairs = self.scratch.owners.iter().zip(&self.partners.found).zip(0..);
+        let pairs = pairs.filter(|&((&a, &b), _)| reports(a) || reports(b));
+        self.watches.extend(pairs.map(|((&a, &b), nth)| Watch {
+            particle: b,
+            other: Watched::Pair(a, nth),
+            pushed: None,
+        }));
+        for (batch, first) in self.walls.iter().zip((0..).step_by(LANES)) {
+            let lanes = batch.contacts().map(|(particle, _)| base as u32 + particle).zip(first..);
+            let lanes = lanes.filter(|&(particle, _)| walls[batch.wall()].reports || reports(particle));
+            self.watches.extend(lanes.map(|(particle, slot)| Watch {
+                particle,
+                other: Watched::Wall(slot),
+                pushed: None,
+            }));
+        }
+    }
+
+    /// A watched contact as it is now, with the last substep's impulse, and its gap in radii.
+    fn look_at(&self, watch: &Watch, particles: &Arrays, walls: &[Wall]) -> (Contact, f32) {
+        let own = watch.particle as usize;
+        let (key, centre, radius) = (particles.badges[own].key, particles.position(own), particles.offset[own].w());
+        let (impulse, lightness) = (self.impulse_of(watch), particles.motion[own].w());
+        match watch.other {
+            Watched::Pair(other, _) => {
+                let other = other as usize;
+                let apart = (particles.anchor[own].xyz() - particles.anchor[other].xyz())
+                    + (particles.offset[own].xyz() - particles.offset[other].xyz());
+                let (normal, other_radius) = (apart.normalize_or(Vec3::Y), particles.offset[other].w());
+                let impulse = impulse.dot(normal).max(0.0) / (lightness + particles.motion[other].w());
+                let contact = Contact::between(
+                    (key, Party::Particle(particles.badges[other].key)),
+                    (centre, radius),
+                    normal,
+                    impulse,
+                );
+                (contact, (apart.length() - radius - other_radius) / radius.min(other_radius))
+            }
+            Watched::Wall(slot) => {
+                let wall = &walls[self.walls[slot as usize / LANES].wall()];
+                let contact = wall.barrier().contact(key, (centre, radius), impulse.dot(wall.normal) / lightness);
+                (contact, wall.gap(particles, own) / radius)
+            }
+        }
+    }
+
+    fn impulse_of(&self, watch: &Watch) -> Vec3 {
+        match watch.other {
+            Watched::Pair(_, nth) => self.batches.impulse(nth as usize),
+            Watched::Wall(slot) => self.walls[slot as usize / LANES].impulse_in(slot as usize % LANES),
+        }
+    }
+
+    /// Adds the substep's impulses to the watches.
+    pub fn tally_watches(&mut self, particles: &Arrays, walls: &[Wall]) {
+        for nth in 0..self.watches.len() {
+            if self.impulse_of(&self.watches[nth]) != Vec3::ZERO {
+                let now = self.look_at(&self.watches[nth], particles, walls).0;
+                self.watches[nth].pushed.get_or_insert(Contact { impulse: 0.0, ..now }).impulse += now.impulse;
+            }
+        }
+    }
+
+    /// Logs the watches that have pushed. At the `end` of a step, it also logs those that touch without pushing.
+    pub fn log_watches(&mut self, particles: &Arrays, walls: &[Wall], end: bool, log: &mut Vec<Contact>) {
+        for nth in 0..self.watches.len() {
+            match self.watches[nth].pushed.take() {
+                Some(contact) => log.push(contact),
+                None if end => {
+                    let (contact, gap) = self.look_at(&self.watches[nth], particles, walls);
+                    log.extend((gap < PARTED).then_some(Contact { touching: gap < TOUCHING, ..contact }));
+                }
+                None => {}
+            }
+        }
+    }
+}
