@@ -33,7 +33,7 @@ impl Engine for Rapier {
             "" => (false, 1),
             "locked" => (true, 1),
             "fine" => (true, 2),
-"finest" => (true, 16),
+            "finest" => (true, 16),
             _ => panic!("unknown variant {variant}"),
         };
         let mut world = PhysicsWorld::new();
