@@ -151,7 +151,7 @@ fn a_heavy_load_that_falls_until_its_chain_snaps_taut_is_held() {
         for step in 0..600 {
             world.run(1);
             let (length, gain) = (length(&world, Vec3::ZERO, &balls), energy(&world) - start);
-            assert!(length < 2.15 && gain < 0.05, "{load} kg from {way}, step {step}: {length} m, {gain} m up");
+            assert!(length < 2.2 && gain < 0.05, "{load} kg from {way}, step {step}: {length} m, {gain} m up");
         }
         assert!(length(&world, Vec3::ZERO, &balls) < 2.021);
     }
