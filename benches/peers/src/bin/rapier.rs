@@ -41,7 +41,8 @@ impl Engine for Rapier {
         world.gravity = Vector::Y * scene.gravity;
         let parameters = &mut world.integration_parameters;
         parameters.dt = DT;
-        parameters.length_unit = scene.radius / UNIT_RADIUS;
+        // The unit also limits how fast a joint is corrected, which a rope that is to hold needs.
+        parameters.length_unit = if variant == "finest" { 1.0 } else { scene.radius / UNIT_RADIUS };
         parameters.max_ccd_substeps = 0;
         parameters.num_solver_iterations *= refinement;
 
