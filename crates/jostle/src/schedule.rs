@@ -40,8 +40,7 @@ pub enum StepSystems {
 
 /// One substep. Its stages are the [`SubstepSystems`].
 ///
-/// Components are out of date here, so a game's systems use [`SubstepParticles`](crate::SubstepParticles). They may
-/// run on one of Jostle's threads, and so cannot use non-send data.
+/// Components are out of date here, so a game's systems use [`SubstepParticles`](crate::SubstepParticles).
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SubstepSchedule;
 

@@ -16,7 +16,8 @@ use jostle_core::{Enclosure, Key, Party, Solver};
 #[derive(Resource, Clone, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SimulationState {
-    pub(crate) solver: Solver,
+    /// Boxed, since exclusive systems move the state out of the world and back.
+    pub(crate) solver: Box<Solver>,
     /// The entity behind each key that the solver holds or has left out. A key is its entity's index.
     pub(crate) roster: Vec<Option<Member>>,
     /// How many of `roster` are there.

@@ -124,8 +124,8 @@ pub fn step(world: &mut World, dt: f32) {
     }
     match admit(world, dt) {
         Ok(time) => {
-            world.insert_resource(time);
-            world.insert_resource(StepStats::default());
+            *world.resource_mut() = time;
+            *world.get_resource_or_init() = StepStats::default();
             world.run_schedule(StepSchedule);
             world.resource_mut::<StepStats>().total = start.elapsed();
         }

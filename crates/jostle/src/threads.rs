@@ -1,13 +1,14 @@
-//! Jostle's thread pool.
+//! Jostle's threads.
 
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
 use derive_more::{Deref, DerefMut};
-use jostle_core::Workers;
+use jostle_core::{Team, Workers};
+use std::sync::Arc;
 
-/// How many threads a step may use, up to [`MAX_THREADS`](crate::limits::MAX_THREADS). The default, and zero, mean
-/// one for each core. Without the `threads` feature, there is one.
+/// How many threads a step may use, counting the caller's. It never uses more than one for each core, which is what the
+/// default and zero mean. Without the `threads` feature, there is one.
 ///
 /// Results are the same to the bit for any number. Small scenes run on the calling thread whatever it is.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Deref, DerefMut)]
@@ -21,44 +22,40 @@ impl Default for Threads {
     }
 }
 
-/// Runs `work`, inside the pool if it is `worthwhile` and there are threads.
-pub(crate) fn run<R: Send>(
-    world: &mut World,
-    worthwhile: bool,
-    work: impl FnOnce(&mut World, Workers) -> R + Send,
-) -> R {
-    #[cfg(feature = "threads")]
-    if let Some(pool) = worthwhile.then(|| pool::get(world)).flatten() {
-        return pool.install(|| work(world, Workers { parallel: true, ..Workers::default() }));
-    }
-    _ = worthwhile;
-    work(world, Workers::default())
-}
+/// The threads that some work may use.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Crew(Option<Arc<Team>>);
 
-#[cfg(feature = "threads")]
-mod pool {
-    use super::Threads;
-    use bevy_ecs::prelude::*;
-    use rayon::{ThreadPool, ThreadPoolBuilder};
-    use std::sync::Arc;
-
-    /// The pool, which starts when a scene first needs it, and the setting that it was started for.
-    #[derive(Resource, Default)]
-    struct Pool(Option<(Threads, Option<Arc<ThreadPool>>)>);
-
-    pub fn get(world: &mut World) -> Option<Arc<ThreadPool>> {
-        let wanted = *world.get_resource_or_init::<Threads>();
-        let mut pool = world.get_resource_or_init::<Pool>();
-        pool.0.take_if(|(threads, _)| *threads != wanted);
-        pool.0.get_or_insert_with(|| (wanted, start(wanted))).1.clone()
-    }
-
-    fn start(threads: Threads) -> Option<Arc<ThreadPool>> {
-        let count = if threads.0 == 0 { Threads::default().0 } else { threads.0 }.min(crate::limits::MAX_THREADS);
-        if count == 1 {
-            return None;
+impl Crew {
+    /// All that the world may use if they are `worthwhile`, and otherwise the caller's alone.
+    pub fn of(world: &mut World, worthwhile: bool) -> Self {
+        if !worthwhile {
+            return Self::default();
         }
-        let pool = ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("jostle-{index}")).build();
-        pool.inspect_err(|error| tracing::warn!("Jostle is running on one thread: {error}")).ok().map(Arc::new)
+        let wanted = *world.get_resource_or_init::<Threads>();
+        let mut started = world.get_resource_or_init::<Started>();
+        started.0.take_if(|(threads, _)| *threads != wanted);
+        started.0.get_or_insert_with(|| (wanted, Self::start(wanted))).1.clone()
+    }
+
+    #[cfg(feature = "threads")]
+    fn start(Threads(wanted): Threads) -> Self {
+        let cores = Threads::default().0;
+        let count = if wanted == 0 { cores } else { wanted.min(cores) }.min(crate::limits::MAX_THREADS);
+        let warn = |error: &_| tracing::warn!("Jostle is running on one thread: {error}");
+        Self((count > 1).then(|| Team::new(count).inspect_err(warn).ok()).flatten().map(Arc::new))
+    }
+
+    #[cfg(not(feature = "threads"))]
+    fn start(_: Threads) -> Self {
+        Self::default()
+    }
+
+    pub fn workers(&self) -> Workers<'_> {
+        Workers { team: self.0.as_deref(), ..Workers::default() }
     }
 }
+
+/// The threads, which start when a scene first needs them, and the setting that they were started for.
+#[derive(Resource, Default)]
+struct Started(Option<(Threads, Crew)>);

@@ -49,22 +49,22 @@ fn memory_is_small_and_steady_and_grows_with_the_job() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
-fn a_hundred_thousand_particles_at_one_point_part_within_two_gigabytes() {
+#[ignore = "takes several minutes"]
+fn a_million_particles_at_one_point_part_within_two_gigabytes() {
     let _alone = ALONE.lock();
     ALLOCATOR.set_limit(2 << 30).unwrap();
     let mut world = World::new();
     world.insert_resource(Gravity(Vec3::ZERO));
-    world.spawn_batch((0..100_000).map(|_| Particle));
-    for _ in 0..10 {
+    world.spawn_batch((0..1_000_000).map(|_| Particle));
+    for _ in 0..30 {
         jostle::step(&mut world, DT);
         let stats = world.resource::<StepStats>();
         println!("{stats}, with {} MB", ALLOCATOR.allocated() >> 20);
-        assert!(stats.particles == 100_000, "{stats:?}");
+        assert!(stats.particles == 1_000_000, "{stats:?}");
     }
     let mut particles = world.query::<(&Position, &Velocity)>();
     assert!(particles.iter(&world).all(|(position, velocity)| position.is_finite() && velocity.length() < 3.0));
-    assert!(particles.iter(&world).filter(|(position, _)| position.length() > 0.01).count() > 90_000);
+    assert!(particles.iter(&world).filter(|(position, _)| position.length() > 0.01).count() > 900_000);
 }
 
 /// The bytes in use and the pairs tested in each of six spans of so many steps, with every kind of thing being born and

@@ -1,28 +1,51 @@
 //! The `Integrate` stage: accelerations and damping change velocities.
 
-use crate::Filter;
 use crate::arrays::{Arrays, Badge, Window};
 use crate::clock::Clock;
 use crate::field::{Field, Subjects};
 use crate::simd::*;
+use crate::{Filter, Workers};
 use glam::Vec3;
+use std::ops::{Add, Mul, Sub};
 
 /// Speeds far below this, in m/s, are rounded to zero, so that damping never leaves slow denormal numbers behind.
 const VANISHING_SPEED: f32 = 1e-18;
 
-/// What changes eight particles' velocities in a substep.
+/// Vectors as a [`Drive`] takes them: eight in lanes, or two flat rows.
+pub(crate) trait Driven<S: Simd>:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Wide<S>, Output = Self>
+{
+    /// `value` in every coordinate.
+    fn all(value: Wide<S>) -> Self;
+}
+
+impl<S: Simd> Driven<S> for Wide3<S> {
+    #[inline(always)]
+    fn all(value: Wide<S>) -> Self {
+        Self { x: value, y: value, z: value }
+    }
+}
+
+impl<S: Simd> Driven<S> for Wide<S> {
+    #[inline(always)]
+    fn all(value: Self) -> Self {
+        value
+    }
+}
+
+/// What changes some particles' velocities in a substep.
 #[derive(Clone, Copy)]
-pub(crate) struct Drive<S: Simd> {
-    pub acceleration: Wide3<S>,
+pub(crate) struct Drive<S: Simd, V = Wide3<S>> {
+    pub acceleration: V,
     pub damping: Wide<S>,
     /// The time for which the acceleration counts: `(1 − exp(−damping·h)) / damping`.
     gain: Wide<S>,
 }
 
-impl<S: Simd> Drive<S> {
+impl<S: Simd, V: Driven<S>> Drive<S, V> {
     /// From a row of [`Arrays::drive`](crate::arrays::Arrays::drive), for a substep of length `h`.
     #[inline(always)]
-    pub fn new((acceleration, damping): (Wide3<S>, Wide<S>), h: f32) -> Self {
+    pub fn new((acceleration, damping): (V, Wide<S>), h: f32) -> Self {
         if damping.simd_eq(0.0).all_true() {
             return Self { acceleration, damping, gain: splat(damping.simd, h) };
         }
@@ -39,15 +62,15 @@ impl<S: Simd> Drive<S> {
 
     /// The velocity one substep later, in the absence of contacts. It solves `v' = a − damping·v`.
     #[inline(always)]
-    pub fn apply(&self, velocity: Wide3<S>) -> Wide3<S> {
-        let flush = Wide3::splat(self.gain.simd, Vec3::splat(VANISHING_SPEED));
+    pub fn apply(&self, velocity: V) -> V {
+        let flush = V::all(splat(self.gain.simd, VANISHING_SPEED));
         velocity + (self.acceleration - velocity * self.damping) * self.gain + flush - flush
     }
 
     /// A spin one substep later.
     #[inline(always)]
-    pub fn damp(&self, rim: Wide3<S>) -> Wide3<S> {
-        Self { acceleration: Wide3::zero(self.gain.simd), ..*self }.apply(rim)
+    pub fn damp(&self, rim: V) -> V {
+        Self { acceleration: V::all(splat(self.gain.simd, 0.0)), ..*self }.apply(rim)
     }
 }
 
@@ -92,21 +115,56 @@ pub(crate) fn feel<S: Simd>(simd: S, particles: Window, fields: &[Field]) {
 }
 
 /// Accelerates each particle, and applies again what its lasting contacts gave it in the last substep.
+pub(crate) fn run(workers: Workers, particles: Window, clock: Clock) {
+    kernel!(workers.simd, simd => integrate(simd, particles, clock));
+}
+
 #[inline(always)]
-pub(crate) fn integrate<S: Simd>(simd: S, particles: Window, clock: Clock) {
-    for first in particles.blocks() {
-        let (velocity, lightness) = load(simd, particles.motion, first);
-        let (unaided, odometer) = load(simd, particles.unaided, first);
-        let drive = Drive::new(load(simd, particles.drive, first), clock.h);
-        let next = drive.apply(velocity);
-        store(particles.unaided, first, next, odometer);
-        store(particles.motion, first, next + (velocity - unaided), lightness);
+fn integrate<S: Simd>(simd: S, particles: Window, clock: Clock) {
+    let (len, blocks) = (particles.len(), particles.blocks());
+    let (drive, motion, unaided) =
+        (&particles.drive[..len], &mut particles.motion[..len], &mut particles.unaided[..len]);
+    for first in blocks {
+        let [a, b, c, d] = load_flat(simd, drive, first);
+        let drives = [
+            Drive::new((a, spread_w(a)), clock.h),
+            Drive::new((b, spread_w(b)), clock.h),
+            Drive::new((c, spread_w(c)), clock.h),
+            Drive::new((d, spread_w(d)), clock.h),
+        ];
+        carry_on(
+            drives,
+            [motion, unaided],
+            first,
+            #[inline(always)]
+            |drive, velocity| drive.apply(velocity),
+        );
         if !particles.spin.is_empty() {
-            let ((rim, agility), (unaided, resistance)) =
-                (load(simd, particles.spin, first), load(simd, particles.spin_unaided, first));
-            let next = drive.damp(rim);
-            store(particles.spin_unaided, first, next, resistance);
-            store(particles.spin, first, next + (rim - unaided), agility);
+            carry_on(
+                drives,
+                [particles.spin, particles.spin_unaided],
+                first,
+                #[inline(always)]
+                |drive, rim| drive.damp(rim),
+            );
         }
     }
+}
+
+/// Takes a block of velocities or of spins on by a substep, and adds its warm start.
+#[inline(always)]
+fn carry_on<S: Simd>(
+    drives: [Drive<S, Wide<S>>; 4],
+    [aided, unaided]: [&mut [Row]; 2],
+    first: usize,
+    law: impl Fn(&Drive<S, Wide<S>>, Wide<S>) -> Wide<S>,
+) {
+    let simd = drives[0].gain.simd;
+    let (mut with, mut without) = (load_flat(simd, aided, first), load_flat(simd, unaided, first));
+    for nth in 0..4 {
+        let next = law(&drives[nth], with[nth]);
+        (with[nth], without[nth]) = (with_w(next + (with[nth] - without[nth]), with[nth]), with_w(next, without[nth]));
+    }
+    store_flat(aided, first, with);
+    store_flat(unaided, first, without);
 }

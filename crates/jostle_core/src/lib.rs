@@ -50,8 +50,8 @@ pub use solver::{Counts, Solver};
 pub use springs::{End, Link, Membrane, TieId};
 pub use sway::{Chain, Rest, Swing, Temper};
 pub use walls::Enclosure;
-pub use workers::Workers;
+pub use workers::{Split, Team, Workers};
 
 /// Names the layout of a serialised [`Solver`]. Raise it with any change to a field of the state.
 #[cfg(feature = "serde")]
-pub const STATE_LAYOUT: u32 = 3;
+pub const STATE_LAYOUT: u32 = 4;

@@ -1,6 +1,7 @@
 //! The solver: all state, and a method for each stage.
 
 use crate::advance::{self, Around, Sweep};
+use crate::arrays::Window;
 use crate::bodies::{self, Bodies, Stage};
 use crate::broad_phase::{Obstacles, Outlook, PairList};
 use crate::buffer::Scratch;
@@ -44,6 +45,10 @@ pub struct Solver {
     pub(crate) steered: usize,
     widely_steered: bool,
     loners_are_ahead: bool,
+    /// Whether nothing looks at the particles between this step's stages.
+    unwatched: bool,
+    /// Whether the crowd has yet to go through `Integrate` or `Walls`, as part of the stage that follows.
+    owes_a_stage: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     sweep: Scratch<Sweep>,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -84,7 +89,7 @@ impl Solver {
         let clock = Clock::new(step);
         self.list.outdated |= self.store.regroup() | (clock.h != self.clock.h);
         self.list.outdated |= self.store.set_spins(self.store.census.spinners > 0);
-        (self.clock, self.counts, self.loners_are_ahead) = (clock, Counts::default(), false);
+        (self.clock, self.counts, self.loners_are_ahead, self.unwatched) = (clock, Counts::default(), false, false);
         self.widely_steered = 4 * std::mem::take(&mut self.steered) > self.store[Set::Crowd].len();
         self.log.contacts().clear();
         self.log.bends().clear();
@@ -135,9 +140,16 @@ impl Solver {
         }
     }
 
-    /// Takes the particles that meet no others through the whole step at once, which is quicker and gives the same
-    /// bits. It is for the start of a step in which nothing will look at particles between the stages.
-    pub fn run_loners_ahead(&mut self, workers: Workers) {
+    /// Whether the substeps of the step that has begun would change nothing, and so may be left out.
+    pub fn is_idle(&self) -> bool {
+        let settled = !self.list.outdated && !self.sleep.is_pending();
+        settled && self.active_len() == 0 && self.colliders.is_still() && self.springs.are_asleep()
+    }
+
+    /// Promises, at the start of a step, that nothing will look at particles between its stages. That gives the same bits
+    /// sooner: those that meet no others go through the whole step now, and the others through two stages at a time.
+    pub fn run_unwatched(&mut self, workers: Workers) {
+        self.unwatched = true;
         // A sleeper may be about to wake as a loner, and would miss the step.
         // And colliders that move or can be moved must be met substep by substep, as must springs.
         if !self.sleep.is_pending()
@@ -170,13 +182,19 @@ impl Solver {
                 kernel!(workers.simd, simd => integrate::feel(simd, window, fields));
             });
         }
-        let particles = self.store[Set::Crowd].window();
-        workers.chunks(particles.len(), particles, |_, window| {
-            kernel!(workers.simd, simd => integrate::integrate(simd, window, clock));
-        });
+        self.owes_a_stage = self.is_plain() && self.springs.are_asleep() && self.list.is_leased();
+        if !self.owes_a_stage {
+            let particles = self.store[Set::Crowd].window();
+            workers.chunks(particles.len(), particles, |_, window| integrate::run(workers, window, clock));
+        }
         self.run_loners(workers, Pass::Integrate);
         self.pull_springs(workers);
         self.clock.integrated = true;
+    }
+
+    /// Whether the crowd's stages follow each other with nothing between.
+    fn is_plain(&self) -> bool {
+        self.unwatched && self.sleep.is_aloof()
     }
 
     /// Wakes sleepers, sorts the particles and lists the pairs that can touch, if the last list no longer covers them.
@@ -212,7 +230,13 @@ impl Solver {
             typical_pull: list.index.plan.typical_pull,
             steered: self.widely_steered,
         };
-        list.tiling.each_group(workers, &mut list.tiles, crowd.window(), |batches, window, base, strays| {
+        let owed = std::mem::take(&mut self.owes_a_stage);
+        let first = |window: Window| {
+            if owed {
+                integrate::run(workers, window, clock);
+            }
+        };
+        list.tiling.each_group(workers, &mut list.tiles, crowd.window(), first, |batches, window, base, strays| {
             let findings = Findings { base, strays, log: &self.log };
             kernel!(workers.simd, simd => narrow_phase::solve(simd, batches, window, outlook, findings, clock));
         });
@@ -225,7 +249,10 @@ impl Solver {
         }
         self.run_loners(workers, Pass::Sites);
         if !self.colliders.any_body() {
-            self.meet_faces(workers, [true, true]);
+            self.owes_a_stage = self.is_plain();
+            if !self.owes_a_stage {
+                self.meet_faces(workers, [true, true]);
+            }
             return self.run_loners(workers, Pass::Walls);
         }
         self.meet_faces(workers, [true, false]);
@@ -244,20 +271,11 @@ impl Solver {
     }
 
     /// Brings the crowd's sites up to date, or solves those and the walls, or both.
-    fn meet_faces(&mut self, workers: Workers, [update, solve]: [bool; 2]) {
-        let (tiling, clock) = (self.list.tiling, self.clock);
-        let setting = Setting { colliders: &self.colliders, log: &self.log, clock };
-        tiling.each(workers, &mut self.list.tiles, self.store[Set::Crowd].window(), |k, tile, mut window| {
-            kernel!(workers.simd, simd => {
-                if update {
-                    tile.sites.update(simd, window.reborrow(), setting, 0.0);
-                }
-                if solve {
-                    tile.sites.solve(simd, window.reborrow(), setting, (tiling.start(k), &mut tile.strays));
-                    let findings = Findings { base: tiling.start(k), strays: &mut tile.strays, log: &self.log };
-                    walls::solve(simd, &mut tile.walls, &self.walls, window, findings, clock);
-                }
-            });
+    fn meet_faces(&mut self, workers: Workers, parts: [bool; 2]) {
+        let (tiling, setting) =
+            (self.list.tiling, Setting { colliders: &self.colliders, log: &self.log, clock: self.clock });
+        tiling.each(workers, &mut self.list.tiles, self.store[Set::Crowd].window(), |k, tile, window| {
+            tile.meet_faces(workers, (window, tiling.start(k)), (&self.walls, setting), parts);
         });
     }
 
@@ -269,7 +287,12 @@ impl Solver {
         let [crowd, sleepers] = self.store.two_mut([Set::Crowd, Set::Sleepers]);
         self.sleep.hold_unstruck(crowd);
         let (tiling, times) = (list.tiling, (clock.h, list.progress()));
-        tiling.each(workers, &mut list.tiles, (crowd.window(), &list.course[..]), |k, tile, particles| {
+        let owed = std::mem::take(&mut self.owes_a_stage);
+        let faces = (&self.walls[..], Setting { colliders: &self.colliders, log: &self.log, clock });
+        tiling.each(workers, &mut list.tiles, (crowd.window(), &list.course[..]), |k, tile, mut particles| {
+            if owed {
+                tile.meet_faces(workers, (particles.0.reborrow(), tiling.start(k)), faces, [true, true]);
+            }
             kernel!(workers.simd, simd => advance::advance(simd, particles, times, tiling.start(k), &mut tile.strays));
         });
         if self.log.is_open() {

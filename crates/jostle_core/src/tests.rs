@@ -134,7 +134,7 @@ fn neither_the_simd_level_nor_cloning_changes_a_bit() {
             [Enclosure { min, max, surface, filter: Filter::default(), reports: false, name: 0 }].into_iter(),
         );
         for _ in 0..30 {
-            step(&mut solver, Workers { simd, parallel: false });
+            step(&mut solver, Workers { simd, team: None });
             if clones {
                 solver = solver.clone();
             }

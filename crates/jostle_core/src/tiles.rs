@@ -3,8 +3,8 @@
 use crate::arrays::Window;
 use crate::buffer::Scratch;
 use crate::colliders::Sites;
-use crate::index::{Hits, Sphere};
-use crate::narrow_phase::{Batches, Colours, GroupBatches};
+use crate::index::{Hits, Sighting, Sphere};
+use crate::narrow_phase::{Batches, Colours, GroupBatches, Pairs};
 use crate::report::Log;
 use crate::simd::Row;
 use crate::walls::WallBatch;
@@ -34,6 +34,8 @@ pub(crate) enum Group {
     /// Further apart, as a boulder's can be. One thread does these.
     Far,
 }
+
+pub(crate) const GROUPS: [Group; 3] = [Group::Inner, Group::Seam, Group::Far];
 
 impl Tiling {
     /// Tiles for `len` particles whose neighbours lie up to `span` places on. Their number is a power of two, which
@@ -81,37 +83,43 @@ impl Tiling {
     }
 
     /// Calls `job(batches, their window, its base, strays)` for every group of every tile, such that jobs which run
-    /// at once share no particle.
+    /// at once share no particle. Each tile's particles go through `first` before that.
     pub fn each_group(
         self,
         workers: Workers,
         tiles: &mut [Tile],
         mut particles: Window,
+        first: impl Fn(Window) + Sync,
         job: impl Fn(GroupBatches, Window, usize, &mut Vec<u32>) + Sync,
     ) {
         let run = |group: Group, index: usize, tile: &mut Tile, window: Window| {
-            job(tile.batches.group_mut(group), window, self.base(index, group), &mut tile.strays);
-        };
-        for group in [Group::Inner, Group::Seam] {
-            if tiles.iter().any(|tile| tile.batches.has(group)) {
-                let (cut, all) = (|tile| self.base(tile, group), particles.reborrow());
-                workers.each(tiles, cut, all, |index, tile, window| run(group, index, tile, window));
+            if tile.batches.has(group) {
+                job(tile.batches.group_mut(group), window, self.base(index, group), &mut tile.strays);
             }
+        };
+        self.each(workers, tiles, particles.reborrow(), |index, tile, mut window| {
+            first(window.reborrow());
+            run(Group::Inner, index, tile, window);
+        });
+        if tiles.iter().any(|tile| tile.batches.has(Group::Seam)) {
+            let (cut, all) = (|tile| self.base(tile, Group::Seam), particles.reborrow());
+            workers.each(tiles, cut, all, |index, tile, window| run(Group::Seam, index, tile, window));
         }
-        for (index, tile) in tiles.iter_mut().enumerate().filter(|(_, tile)| tile.batches.has(Group::Far)) {
-            run(Group::Far, index, tile, particles.reborrow());
-        }
+        tiles.iter_mut().enumerate().for_each(|(index, tile)| run(Group::Far, index, tile, particles.reborrow()));
     }
 }
 
-/// A run of sorted particles. It owns each contact whose lower index lies in it.
+/// A run of sorted particles. It owns each contact whose lower index lies in it, and shares no cache line.
 #[derive(Clone, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[repr(align(128))]
 pub(crate) struct Tile {
     /// For each particle, where its partners start in `partners`; then the end of the last one's.
     pub starts: Vec<u32>,
     /// The higher index of each listed pair.
-    pub partners: Hits,
+    pub partners: Vec<u32>,
+    /// The blocks of eight that were tested in listing them.
+    pub effort: usize,
     pub batches: Batches,
     pub walls: Vec<WallBatch>,
     pub sites: Sites,
@@ -136,8 +144,10 @@ pub(crate) struct Findings<'a> {
 /// What a tile needs while its pairs are being listed.
 #[derive(Default)]
 pub(crate) struct TileScratch {
-    /// The lower index of each listed pair.
-    pub owners: Vec<u32>,
+    /// Once they are listed, it keeps only their owners.
+    pub pairs: Pairs,
+    pub sightings: Vec<Sighting>,
+    pub hits: Hits,
     /// The spheres that are too wide for the columns.
     pub oversized: Vec<(Sphere, u32)>,
     /// The pairs that oversized spheres are in, lower index first.
@@ -156,8 +166,9 @@ impl Tile {
     pub fn index_partners(&mut self, range: Range<usize>) {
         self.starts.clear();
         self.starts.resize(range.len() + 1, 0);
-        for (&owner, end) in self.scratch.owners.iter().zip(1..) {
-            self.starts[owner as usize + 1 - range.start] = end;
+        let starts = &mut self.starts[..];
+        for (&owner, end) in self.scratch.pairs.owners.iter().zip(1..) {
+            starts[owner as usize + 1 - range.start] = end;
         }
         self.starts.iter_mut().fold(0, |latest, start| {
             *start = latest.max(*start);
@@ -167,6 +178,6 @@ impl Tile {
 
     /// The listed partners of the tile's `nth` particle that come after it.
     pub fn partners_of(&self, nth: usize) -> &[u32] {
-        &self.partners.found[self.starts[nth] as usize..self.starts[nth + 1] as usize]
+        &self.partners[self.starts[nth] as usize..self.starts[nth + 1] as usize]
     }
 }

@@ -30,7 +30,7 @@ impl Tile {
     /// Picks out the contacts to watch from a fresh list. `base` is the tile's first particle.
     pub fn choose_watches(&mut self, base: usize, particles: &Arrays, walls: &[Wall]) {
         let reports = |index: u32| particles.badges[index as usize].reports;
-        let pairs = self.scratch.owners.iter().zip(&self.partners.found).zip(0..);
+        let pairs = self.scratch.pairs.owners.iter().zip(&self.partners).zip(0..);
         let pairs = pairs.filter(|&((&a, &b), _)| reports(a) || reports(b));
         self.watches.extend(pairs.map(|((&a, &b), nth)| Watch {
             particle: b,

@@ -51,6 +51,10 @@ pub(crate) fn register(world: &mut World) {
 pub(crate) struct Overlay(EntityHashMap<[Quat; 2]>);
 
 impl Overlay {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn lift(&mut self, transforms: &mut Query<&mut Transform>) {
         for (joint, [animated, turned]) in self.0.drain() {
             if let Some(mut transform) = transforms.get_mut(joint).ok().filter(|it| it.rotation == turned) {

@@ -28,12 +28,11 @@ pub(crate) fn gather(world: &mut World, parts: &mut AllParts, mut scratch: Local
                 state.relink(world);
             }
             let now = world.increment_change_tick();
-            let agreed = world.resource_scope(|world, mut backlog: Mut<Backlog>| {
-                // One that has left and come back has not left at all, just as a rollback would have it.
-                let departed = backlog.departed.drain(..).filter(|&entity| parts.get(world, entity).is_err());
-                departed.for_each(|entity| state.dismiss(entity));
-                backlog.agreed.replace(now)
-            });
+            let mut backlog = world.resource_mut::<Backlog>();
+            let (agreed, mut departed) = (backlog.agreed.replace(now), std::mem::take(&mut backlog.departed));
+            // One that has left and come back has not left at all, just as a rollback would have it.
+            departed.drain(..).filter(|&entity| parts.get(world, entity).is_err()).for_each(|it| state.dismiss(it));
+            world.resource_mut::<Backlog>().departed = departed;
 
             let settings = (world.resource::<Gravity>().0, world.resource::<StepTime>().planar);
             let everything = std::mem::replace(&mut state.gathered_with, settings) != settings || restored;

@@ -3,8 +3,8 @@
 mod columns;
 mod components;
 mod gather;
+mod results;
 mod scatter;
-mod spin;
 
 pub(crate) use columns::written;
 pub use components::{

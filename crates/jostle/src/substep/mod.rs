@@ -6,9 +6,10 @@ pub use particles::{ParticleMut, SubstepParticles};
 
 use crate::state::SimulationState;
 use crate::stats::timed;
-use crate::{AllowSleep, StepStats, StepSystems, StepTime, SubstepSchedule, SubstepSystems, schedule, threads};
+use crate::threads::Crew;
+use crate::{AllowSleep, StepStats, StepSystems, StepTime, SubstepSchedule, SubstepSystems, schedule};
 use bevy_ecs::prelude::*;
-use jostle_core::{Step, Workers};
+use jostle_core::Step;
 
 /// The fewest particles for which threads pay. Below it, waking them takes longer than the work that they share.
 const PARALLEL_FROM: usize = 2000;
@@ -18,10 +19,6 @@ const BODY_COST: usize = 10;
 
 /// The systems that Jostle puts in the substep schedule. With no others there, nothing can look between the stages.
 const OWN_SYSTEMS: usize = 5;
-
-/// How the stages of the current step run.
-#[derive(Resource, Default)]
-struct Crew(Workers);
 
 pub(crate) fn register(world: &mut World) {
     world.init_resource::<Crew>();
@@ -38,47 +35,48 @@ pub(crate) fn register(world: &mut World) {
     );
 }
 
-/// Enters the thread pool once for all the substeps: entering it for each stage would cost more than a small scene.
 fn simulate(world: &mut World) {
     let (time, sleep) = (*world.resource::<StepTime>(), world.get_resource_or_init::<AllowSleep>().0);
     let solver = &world.resource::<SimulationState>().solver;
     let particles = if solver.is_waking() { solver.len() } else { solver.active_len() };
-    threads::run(world, particles + BODY_COST * solver.bodies()[1] >= PARALLEL_FROM, |world, workers| {
-        world.resource_mut::<Crew>().0 = workers;
-        timed!("BroadPhase", world.resource_mut::<StepStats>().times.broad_phase, {
-            let step = Step { dt: time.dt(), substeps: time.substeps(), sleep, planar: time.planar };
-            world.resource_mut::<SimulationState>().solver.begin_step(workers, step);
-        });
-        world.schedule_scope(SubstepSchedule, |world, substep| {
-            if substep.graph().systems.len() == OWN_SYSTEMS {
-                timed!("Advance", world.resource_mut::<StepStats>().times.advance, {
-                    world.resource_mut::<SimulationState>().solver.run_loners_ahead(workers);
-                });
+    let crew = Crew::of(world, particles + BODY_COST * solver.bodies()[1] >= PARALLEL_FROM);
+    *world.resource_mut() = crew.clone();
+    timed!("BroadPhase", world.resource_mut::<StepStats>().times.broad_phase, {
+        let step = Step { dt: time.dt(), substeps: time.substeps(), sleep, planar: time.planar };
+        world.resource_mut::<SimulationState>().solver.begin_step(crew.workers(), step);
+    });
+    world.schedule_scope(SubstepSchedule, |world, substep| {
+        if substep.graph().systems.len() == OWN_SYSTEMS {
+            if world.resource::<SimulationState>().solver.is_idle() {
+                return;
             }
-            (0..time.substeps()).for_each(|_| substep.run(world));
-        });
-        timed!("Advance", world.resource_mut::<StepStats>().times.advance, {
-            world.resource_mut::<SimulationState>().solver.end_step(workers);
-        });
+            timed!("Advance", world.resource_mut::<StepStats>().times.advance, {
+                world.resource_mut::<SimulationState>().solver.run_unwatched(crew.workers());
+            });
+        }
+        (0..time.substeps()).for_each(|_| substep.run(world));
+    });
+    timed!("Advance", world.resource_mut::<StepStats>().times.advance, {
+        world.resource_mut::<SimulationState>().solver.end_step(crew.workers());
     });
 }
 
 fn integrate(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("Integrate", stats.times.integrate, state.solver.integrate(crew.0));
+    timed!("Integrate", stats.times.integrate, state.solver.integrate(crew.workers()));
 }
 
 fn broad_phase(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("BroadPhase", stats.times.broad_phase, state.solver.broad_phase(crew.0));
+    timed!("BroadPhase", stats.times.broad_phase, state.solver.broad_phase(crew.workers()));
 }
 
 fn narrow_phase(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("NarrowPhase", stats.times.narrow_phase, state.solver.narrow_phase(crew.0));
+    timed!("NarrowPhase", stats.times.narrow_phase, state.solver.narrow_phase(crew.workers()));
 }
 
 fn walls(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("Walls", stats.times.walls, state.solver.walls(crew.0));
+    timed!("Walls", stats.times.walls, state.solver.walls(crew.workers()));
 }
 
 fn advance(mut state: ResMut<SimulationState>, crew: Res<Crew>, mut stats: ResMut<StepStats>) {
-    timed!("Advance", stats.times.advance, state.solver.advance(crew.0));
+    timed!("Advance", stats.times.advance, state.solver.advance(crew.workers()));
 }

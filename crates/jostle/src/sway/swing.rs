@@ -2,7 +2,8 @@
 
 use super::{Mounts, mount};
 use crate::prelude::*;
-use crate::{schedule, threads};
+use crate::schedule;
+use crate::threads::Crew;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use jostle_core::{Rest, Swing};
@@ -39,22 +40,30 @@ pub(crate) fn register(world: &mut World) {
     schedule::add_to_step(world, in_step.in_set(StepSystems::Report).in_set(SwaySystems).before(crate::stats::count));
 }
 
-/// Every chain.
-pub(crate) type Chains = QueryState<(), With<Sway>>;
+/// Every chain and every limb.
+pub(crate) type Chains = QueryState<(), Or<(With<Sway>, Reaching)>>;
+
+#[cfg(feature = "plugin")]
+type Reaching = With<Reach>;
+#[cfg(not(feature = "plugin"))]
+type Reaching = With<Sway>;
 
 /// Moves the bones and the chains that belong to a beat.
 pub(crate) fn advance(world: &mut World, chains: &mut Chains, beat: Beat) {
+    let count = chains.query(world).count();
+    let is_idle = count == 0 && world.resource::<SimulationState>().faults.is_empty();
+    #[cfg(feature = "plugin")]
+    let is_idle = is_idle && world.resource::<crate::bones::Overlay>().is_empty();
+    if is_idle {
+        return;
+    }
     world.init_resource::<Gravity>();
     #[cfg(feature = "plugin")]
     if beat.is_frame == world.contains_resource::<Framed>() {
         world.run_system_cached_with(crate::bones::pose, beat).expect("the world has been set up");
     }
-    let count = chains.query(world).count();
-    if count > 0 || !world.resource::<SimulationState>().faults.is_empty() {
-        threads::run(world, count >= PARALLEL_FROM, |world, workers| {
-            world.run_system_cached_with(swing, (beat, workers)).expect("the world has been set up");
-        });
-    }
+    let crew = Crew::of(world, count >= PARALLEL_FROM);
+    world.run_system_cached_with(swing, (beat, crew)).expect("the world has been set up");
 }
 
 #[derive(QueryData)]
@@ -73,7 +82,7 @@ type Straight = Without<Jiggle>;
 type Straight = ();
 
 fn swing(
-    In((beat, workers)): In<(Beat, jostle_core::Workers)>,
+    In((beat, crew)): In<(Beat, Crew)>,
     (mut all, mounts): (Query<Parts, Straight>, Mounts),
     (gravity, framed): (Res<Gravity>, Option<Res<Framed>>),
     mut state: ResMut<SimulationState>,
@@ -83,7 +92,8 @@ fn swing(
     let is_due = |parts: &PartsItem| beat.is_frame == (framed.is_some() && !parts.mount.follows_steps());
     let mut due = Vec::with_capacity(all.count());
     all.iter_mut().filter(is_due).for_each(|parts| due.push((parts, Ok(()))));
-    workers.share(&mut due, CHAINS_IN_A_JOB, |due| {
+    let workers = crew.workers();
+    workers.parts(due.len(), CHAINS_IN_A_JOB, &mut due[..], |_, due| {
         let mut swings = Vec::with_capacity(due.len());
         for (PartsItem { sway, chain, layers, mount, .. }, verdict) in due {
             match (sway.temper(gravity.0, *layers), mount.resolve(&mounts, beat.is_frame).check()) {

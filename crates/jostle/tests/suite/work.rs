@@ -34,6 +34,16 @@ fn particles_at_one_point_cost_in_proportion_to_their_number() {
 }
 
 #[test]
+fn a_crowd_lists_few_pairs_all_the_while_that_it_spreads() {
+    let mut world = weightless();
+    world.spawn_batch(std::iter::repeat_n(Particle, 3000));
+    for _ in 0..60 {
+        world.run(1);
+        assert!(world.stats().pairs < 16 * 3000, "{}", world.stats());
+    }
+}
+
+#[test]
 fn a_pile_at_rest_lists_no_pairs() {
     let mut world = resting_pile().world;
     world.run(120);

@@ -21,18 +21,25 @@ pub(crate) fn advance<S: Simd>(
     base: usize,
     strays: &mut Vec<u32>,
 ) {
-    for first in particles.blocks() {
-        let ((start, radius), velocity) = (load(simd, particles.offset, first), load(simd, particles.motion, first).0);
-        let end = start + velocity * h;
-        store(particles.offset, first, end, radius);
-
-        // Both ends count: a particle that comes back to its course has been somewhere else on the way.
-        let (expected, size) = load(simd, course, first);
-        let (leash, at_end) = (size * LEASH, end - expected * progress);
-        let at_start = at_end - (velocity - expected) * h;
-        let astray = max(at_start.length_squared(), at_end.length_squared()).simd_gt(leash * leash);
+    let (len, blocks) = (particles.len(), particles.blocks());
+    let (offsets, motion, course) = (&mut particles.offset[..len], &particles.motion[..len], &course[..len]);
+    for first in blocks {
+        let (mut offset, velocity) = (load_flat(simd, offsets, first), load_flat(simd, motion, first));
+        let mut astray = load_flat(simd, course, first);
+        for nth in 0..4 {
+            let (start, end, expected) = (offset[nth], offset[nth] + velocity[nth] * h, astray[nth]);
+            // Both ends count: a particle that comes back to its course has been somewhere else on the way.
+            let (at_start, at_end) = (start - expected * (progress - h), end - expected * progress);
+            (offset[nth], astray[nth]) =
+                (with_w(end, start), with_w(max(at_start * at_start, at_end * at_end), expected));
+        }
+        store_flat(offsets, first, offset);
+        let [x, y, z, size] = transpose(astray);
+        let astray = (x + y + z).simd_gt((size * LEASH) * (size * LEASH));
         if astray.any_true() {
-            strays.extend(lanes_of(astray, particles.len() - first).map(|lane| (base + first + lane) as u32));
+            std::hint::cold_path();
+            let indices = lanes_of(astray, LANES).map(|lane| first + FLAT_ORDER[lane] as usize);
+            strays.extend(indices.filter(|&index| index < len).map(|index| (base + index) as u32));
         }
     }
 }

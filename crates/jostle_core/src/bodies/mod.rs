@@ -62,7 +62,7 @@ struct Working {
 /// What the bodies' stages need besides the colliders.
 #[derive(Clone, Copy)]
 pub(crate) struct Stage<'a> {
-    pub workers: Workers,
+    pub workers: Workers<'a>,
     pub walls: &'a [Wall],
     pub fields: &'a [Field],
     pub log: &'a Log,

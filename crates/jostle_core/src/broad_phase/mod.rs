@@ -6,12 +6,13 @@
 //! particles can pass through each other.
 
 mod plan;
+mod prune;
 mod rebuild;
 mod search;
 mod sort;
 
+pub(crate) use prune::collide;
 pub(crate) use rebuild::Obstacles;
-pub(crate) use search::collide;
 
 use crate::arrays::Arrays;
 use crate::buffer::Scratch;
@@ -91,16 +92,18 @@ pub(crate) struct Outlook<'a> {
 }
 
 impl PairList {
+    /// Whether the list covers this substep, whatever the particles' velocities.
+    pub fn is_leased(&self) -> bool {
+        self.lease > 0 && !self.outdated && self.strays * self.lease as usize * STRAY_COST <= self.course.len() + 100
+    }
+
     /// Keeps the list for this substep if it still covers the particles, and returns whether it does.
     pub fn renew(&mut self, workers: Workers, particles: &Arrays, clock: Clock) -> bool {
-        let overrun = self.strays * self.lease as usize * STRAY_COST > particles.len() + 100;
-        if self.outdated || overrun || (self.lease == 0 && self.will_drift(workers, particles, clock)) {
-            return false;
-        }
-        if self.lease == 0 {
+        if self.lease == 0 && !self.outdated && !self.will_drift(workers, particles, clock) {
             self.lease = clock.remaining;
+            return true;
         }
-        true
+        self.is_leased()
     }
 
     /// Picks out the contacts of a fresh list that are reported.
@@ -130,12 +133,12 @@ impl PairList {
     }
 
     pub fn pair_count(&self) -> usize {
-        self.tiles.iter().map(|tile| tile.partners.found.len()).sum()
+        self.tiles.iter().map(|tile| tile.partners.len()).sum()
     }
 
     /// The blocks of eight that were tested in making the list.
     pub fn effort(&self) -> usize {
-        self.tiles.iter().map(|tile| tile.partners.effort).sum()
+        self.tiles.iter().map(|tile| tile.effort).sum()
     }
 
     pub fn is_listed(&self, a: usize, b: usize) -> bool {

@@ -1,22 +1,22 @@
 //! Makes a new list: sort, search, prune and pack.
 
 use super::plan::Plan;
+use super::prune::Sieve;
 use super::sort::Sorter;
-use super::{LEASH, PairList, search};
+use super::{LEASH, PairList};
 use crate::Filter;
 use crate::arrays::{Arrays, Window, lanes_where};
 use crate::buffer::Snug;
 use crate::clock::Clock;
 use crate::colliders::Colliders;
 use crate::index::Sphere;
-use crate::narrow_phase::{self, Ledger};
+use crate::narrow_phase::{self, Ledger, Legacy};
 use crate::simd::*;
 use crate::sleep::Sleep;
 use crate::springs::Knots;
-use crate::tiles::Tile;
+use crate::tiles::{Tile, TileScratch};
 use crate::walls::{self, Wall, WallLedger};
 use crate::workers::Workers;
-use glam::Vec3;
 
 #[derive(Default)]
 pub(super) struct ListScratch {
@@ -51,11 +51,8 @@ impl PairList {
         let ListScratch { sorter, ledger, wall_ledger, oversized_pairs } = &mut **scratch;
 
         let scale = if self.h > 0.0 { clock.h / self.h } else { 0.0 };
-        ledger.record(workers, self.tiling, tiles, particles.len(), scale);
-        if resists {
-            ledger.record_rolling(workers, tiles, scale);
-        }
-        wall_ledger.record(self.tiling, tiles, &self.walls, particles.len(), scale);
+        ledger.record(workers, (self.tiling, tiles), particles.len(), (scale, resists));
+        wall_ledger.record(workers, (self.tiling, tiles), &self.walls, particles.len(), scale);
         walls.clone_into(&mut self.walls);
 
         index.plan = index.plan.next(particles, effort, clock);
@@ -97,39 +94,33 @@ impl PairList {
             let search = |_, tile: &mut Tile, ()| kernel!(workers.simd, simd => index.pair_oversized(simd, tile));
             tiling.each(workers, tiles, (), search);
             tiles.iter().for_each(|tile| oversized_pairs.extend(&tile.scratch.oversized_pairs));
-            oversized_pairs.sort_unstable();
+            oversized_pairs.sort_unstable_by_key(|&[low, high]| u64::from(low) << 32 | u64::from(high));
         }
 
-        let (choosy, woken) = (tiles.iter().any(|tile| tile.scratch.choosy), sleep.has_woken());
-        let slept_with = |own: u32, other: u32| {
-            Some(sleep.bonds_of(sources[own as usize])?.get(particles.badges[other as usize].id)? * clock.h)
-        };
+        let choosy = tiles.iter().any(|tile| tile.scratch.choosy);
+        let sieve = Sieve { particles, knots, course, span: index.plan.span, choosy };
         tiling.each(workers, tiles, (), |k, tile, ()| {
-            kernel!(workers.simd, simd => index.pair(simd, tiling.range(k), &particles.badges, oversized_pairs, tile));
-            kernel!(workers.simd, simd => search::prune(simd, (particles, knots), course, index.plan.span, choosy, tile));
+            let TileScratch { pairs, sightings, colours, .. } = &mut *tile.scratch;
+            (pairs.partners, pairs.slots) = (std::mem::take(&mut tile.partners), tile.batches.take_slots());
+            let (range, found) = (tiling.range(k), (&mut *pairs, sightings));
+            tile.effort = kernel!(workers.simd, simd => index.pair(simd, range, (sieve, oversized_pairs), found));
+            let motion = choosy.then_some(&particles.motion[..]);
+            let (lists, heritage) = ((&mut *pairs, colours), (&*ledger, &sources[..]));
+            kernel!(workers.simd, simd => tile.batches.pack(simd, (tiling, k), lists, motion, heritage));
+            tile.batches.set_spins(!particles.spin.is_empty());
+            tile.partners = std::mem::take(&mut pairs.partners);
             tile.index_partners(tiling.range(k));
-            let scratch = &mut *tile.scratch;
-            let pairs = (&scratch.owners[..], &tile.partners.found[..]);
-            kernel!(workers.simd, simd => tile.batches.pack(
-                (tiling, k),
-                pairs,
-                &particles.motion,
-                &mut scratch.colours,
-                #[inline(always)]
-                |a, b| match ledger.impulse(simd, sources[a as usize], sources[b as usize]) {
-                    impulse if woken && impulse == Vec3::ZERO => slept_with(b, a).or_else(|| Some(-slept_with(a, b)?)).unwrap_or(impulse),
-                    impulse => impulse,
-                },
-            ));
-            kernel!(workers.simd, simd => tile.batches.turn(
-                !particles.spin.is_empty(),
-                pairs,
-                resists.then_some(#[inline(always)] |a: u32, b: u32| ledger.rolling(simd, sources[a as usize], sources[b as usize])),
-            ));
         });
-        tiling.each_group(workers, tiles, particles.window(), |batches, window, _, _| {
-            kernel!(workers.simd, simd => narrow_phase::prepare(simd, batches, window, clock));
-        });
+        let legacy = Legacy { ledger, sources, sleep };
+        tiling.each_group(
+            workers,
+            tiles,
+            particles.window(),
+            |_| {},
+            |batches, window, base, _| {
+                kernel!(workers.simd, simd => narrow_phase::prepare(simd, batches, (window, base), legacy, clock));
+            },
+        );
 
         (self.tiling, self.h, self.outdated) = (tiling, clock.h, false);
         (self.age, self.lease, self.strays) = (0, index.plan.horizon, 0);

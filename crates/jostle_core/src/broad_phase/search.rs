@@ -1,16 +1,30 @@
 //! Sweep and prune: each column is swept against itself and the four neighbours that come after it.
 
 use super::PairIndex;
-use crate::arrays::{Arrays, Badge};
+use super::prune::Sieve;
+use crate::arrays::Badge;
 use crate::buffer::Snug;
-use crate::index::{Hits, NEXT_ROW, Sphere};
+use crate::index::{CROWD, Hits, NEXT_ROW, Sighting, Sphere};
+use crate::narrow_phase::Pairs;
 use crate::simd::*;
-use crate::springs::Knots;
 use crate::tiles::Tile;
 use std::ops::Range;
 
-/// More candidates than ordinary packings give a particle, from which its search watches for a crowd.
+/// More candidates than ordinary packings give a particle, from which an oversized one's search watches for a crowd.
 const MANY_PARTNERS: usize = 16;
+
+/// Sightings that are made before they are pruned, unless one particle has more. They stay in the cache.
+const SIGHTINGS: usize = 256;
+
+/// How far a sweep of the columns has got.
+struct Progress {
+    /// The first particle that it has not finished.
+    next: usize,
+    /// The sightings that it has made, and those that the next particle has if they did not fit.
+    count: usize,
+    wanted: usize,
+    effort: usize,
+}
 
 impl PairIndex {
     /// Adds to `hits` every particle whose sphere the probe touches.
@@ -35,7 +49,8 @@ impl PairIndex {
     /// Finds the pairs that a tile's oversized particles are in.
     #[inline(always)]
     pub(super) fn pair_oversized<S: Simd>(&self, simd: S, tile: &mut Tile) {
-        let (hits, scratch) = (&mut tile.partners, &mut *tile.scratch);
+        let scratch = &mut *tile.scratch;
+        let hits = &mut scratch.hits;
         scratch.oversized_pairs.clear();
         for &(sphere, own) in &scratch.oversized {
             hits.clear();
@@ -49,114 +64,113 @@ impl PairIndex {
         }
     }
 
-    /// Lists the candidates that come after each particle in `range`, among them those in the sorted `oversized_pairs`.
+    /// Lists the pairs that each particle in `range` makes with later ones, among them the sorted `oversized_pairs`.
+    /// Returns the blocks of eight that it tested.
     #[inline(always)]
     pub(super) fn pair<S: Simd>(
         &self,
         simd: S,
+        mut range: Range<usize>,
+        (sieve, oversized_pairs): (Sieve, &[[u32; 2]]),
+        (pairs, sightings): (&mut Pairs, &mut Vec<Sighting>),
+    ) -> usize {
+        let mut effort = 0;
+        pairs.resize(0);
+        sightings.fit(SIGHTINGS);
+        while !range.is_empty() {
+            let extra = &oversized_pairs[oversized_pairs.partition_point(|pair| (pair[0] as usize) < range.start)..];
+            let progress = self.sight(simd, range.clone(), &sieve.particles.badges, extra, sightings);
+            let (from, seen) = (pairs.len(), &sightings[..progress.count]);
+            let mut end = from;
+            let [owners, partners, _] = pairs.resize(from + LANES * (seen.len() + 1));
+            for sighting in seen {
+                let lanes = sighting.lanes();
+                WideIndex::splat(simd, sighting.probe).store_slice(&mut owners[end..end + LANES]);
+                (places_of(simd, lanes) + sighting.first).store_slice(&mut partners[end..end + LANES]);
+                end += lanes.count_ones() as usize;
+            }
+            pairs.resize(end);
+            sieve.prune(simd, pairs, from);
+            sightings.fit(progress.wanted.max(SIGHTINGS));
+            (range.start, effort) = (progress.next, effort + progress.effort);
+        }
+        effort
+    }
+
+    /// Sweeps for each particle in `range`, for as long as there is room for its sightings. It calls nothing, which
+    /// keeps its numbers in registers.
+    #[inline(never)]
+    fn sight<S: Simd>(
+        &self,
+        simd: S,
         range: Range<usize>,
         badges: &[Badge],
-        oversized_pairs: &[[u32; 2]],
-        tile: &mut Tile,
-    ) {
-        let (columns, spheres) = (&self.columns, self.spheres.view());
-        let (mut hits, mut owners) = (std::mem::take(&mut tile.partners), std::mem::take(&mut tile.scratch.owners));
-        hits.clear();
-        owners.clear();
-        let mut extra = &oversized_pairs[oversized_pairs.partition_point(|pair| (pair[0] as usize) < range.start)..];
-        let width = 2.0 * columns.reach;
+        mut extra: &[[u32; 2]],
+        sightings: &mut [Sighting],
+    ) -> Progress {
+        routine!(simd => {
+            let (columns, spheres, plan) = (&self.columns, self.spheres.view(), self.plan);
+            let (reach, mut count, mut effort) = (columns.reach, 0, 0);
+            let mut column = columns.column_of(range.start);
+            let mut next_row = columns.seek(columns.keys[column] + NEXT_ROW - 1);
+            while (columns.starts[column] as usize) < range.end {
+                let (key, own) = (columns.keys[column], columns.run(column));
+                let (mut runs, mut run_count) = ([(0, own.end as u32); 5], 1);
+                let mut add_run = |column: usize| {
+                    let mut run = columns.run(column);
+                    if own.start < range.start {
+                        run.start += spheres.x[run.clone()].partition_point(|&x| x < spheres.x[range.start] - 2.0 * reach);
+                    }
+                    runs[run_count] = (run.start as u32, run.end as u32);
+                    run_count += 1;
+                };
+                if columns.keys[column + 1] == key + 1 {
+                    add_run(column + 1);
+                }
+                while columns.keys[next_row] < key + NEXT_ROW - 1 {
+                    next_row += 1;
+                }
+                (next_row..).take_while(|&other| columns.keys[other] <= key + NEXT_ROW + 1).for_each(add_run);
 
-        let mut column = columns.column_of(range.start);
-        let mut next_row = columns.seek(columns.keys[column].saturating_add(NEXT_ROW - 1));
-        while (columns.starts[column] as usize) < range.end {
-            let (key, own) = (columns.keys[column], columns.run(column));
-            let (mut runs, mut run_count) = ([(0, 0); 4], 0);
-            let mut add_run = |column: usize| {
-                runs[run_count] = (columns.starts[column] as usize, columns.starts[column + 1] as usize);
-                run_count += 1;
-            };
-            if columns.keys[column + 1] == key + 1 {
-                add_run(column + 1);
-            }
-            while columns.keys[next_row] < key + NEXT_ROW - 1 {
-                next_row += 1;
-            }
-            (next_row..).take_while(|&other| columns.keys[other] <= key + NEXT_ROW + 1).for_each(add_run);
-
-            let within = own.start.max(range.start)..own.end.min(range.end);
-            for (particle, badge) in within.clone().zip(&badges[within]) {
-                let probe = spheres.get(particle);
-                let x = probe.centre.x;
-                hits.begin(MANY_PARTNERS, self.plan.typical_radius);
-                if !probe.reach.is_nan() && self.plan.passive.is_none_or(|passive| passive != badge.filter) {
-                    spheres.scan(simd, probe, particle + 1..own.end, x + width, &mut hits);
-                    for (start, end) in &mut runs[..run_count] {
-                        *start = spheres.skip_below(simd, *start..*end, x - width);
-                        spheres.scan(simd, probe, *start..*end, x + width, &mut hits);
+                let within = own.start.max(range.start)..own.end.min(range.end);
+                for (particle, badge) in within.clone().zip(&badges[within]) {
+                    let (probe, owner, before) = (spheres.get(particle), particle as u32, count);
+                    let mut note = |sighting: Sighting| {
+                        sightings.get_mut(count).into_iter().for_each(|slot| *slot = sighting);
+                        count += usize::from(sighting.hit != 0);
+                    };
+                    if !probe.reach.is_nan() && plan.passive.is_none_or(|passive| passive != badge.filter) {
+                        let (low, high, mut crowd) = (probe.centre.x - 2.0 * reach, probe.centre.x + probe.reach + reach, 0);
+                        runs[0].0 = owner + 1;
+                        for (start, end) in &mut runs[1..run_count] {
+                            *start = spheres.skip_below(simd, *start..*end, low);
+                        }
+                        for &(start, end) in &runs[..run_count] {
+                            spheres.sweep(simd, probe, (start..end, high), #[inline(always)] |tested| {
+                                note(tested.sighting(owner));
+                                if !tested.is_last {
+                                    std::hint::cold_path();
+                                    effort += 1;
+                                    crowd += tested.crowd(probe.reach.min(plan.typical_radius));
+                                }
+                                tested.is_last || crowd < CROWD
+                            });
+                        }
+                        effort += run_count;
+                    }
+                    while let [[probe, first], rest @ ..] = extra
+                        && *probe == owner
+                    {
+                        note(Sighting { probe: owner, first: *first, end: first + 1, hit: 1 });
+                        extra = rest;
+                    }
+                    if count > sightings.len() {
+                        return Progress { next: particle, count: before, wanted: count - before, effort };
                     }
                 }
-                while let [[owner, partner], rest @ ..] = extra
-                    && *owner as usize == particle
-                {
-                    hits.found.push(*partner);
-                    extra = rest;
-                }
-                owners.make_room(hits.found.len() + LANES);
-                loop {
-                    owners.extend_from_slice(&[particle as u32; LANES]);
-                    if owners.len() >= hits.found.len() {
-                        break owners.truncate(hits.found.len());
-                    }
-                }
+                column += 1;
             }
-            column += 1;
-        }
-        (tile.partners, tile.scratch.owners) = (hits, owners);
+            Progress { next: range.end, count, wanted: 0, effort }
+        })
     }
-}
-
-/// Whether two particles push each other: their layers match, contacts move at least one, one is awake, and no
-/// link spares them.
-#[inline]
-pub(crate) fn collide(particles: &Arrays, knots: &Knots, a: usize, b: usize) -> bool {
-    particles.badges[a].filter.meets(particles.badges[b].filter)
-        && !(particles.badges[a].stand_in && particles.badges[b].stand_in)
-        && particles.motion[a].w() + particles.motion[b].w() > 0.0
-        && !knots.spares(particles.badges[a].key, particles.badges[b].key)
-}
-
-/// Keeps the candidates of a tile that come within a skin of each other if each follows its `course` for `span`
-/// seconds. If any particle is `choosy`, they must also [`collide`].
-#[inline(always)]
-pub(super) fn prune<S: Simd>(
-    simd: S,
-    (particles, knots): (&Arrays, &Knots),
-    course: &[Row],
-    span: f32,
-    choosy: bool,
-    tile: &mut Tile,
-) {
-    let (partners, owners) = (&mut tile.partners.found, &mut tile.scratch.owners);
-    let (count, mut kept) = (partners.len(), 0);
-    partners.resize(count.next_multiple_of(LANES), 0);
-    owners.resize(count.next_multiple_of(LANES), 0);
-    for first in (0..count).step_by(LANES) {
-        let (a, b) = (padded(&owners[first..first + LANES]), padded(&partners[first..first + LANES]));
-        let (from, to) = (Indices::new(simd, &a, course.len()), Indices::new(simd, &b, course.len()));
-        let (apart, reach) = from.gather_relative(to, &particles.anchor);
-        let closing = to.gather_relative(from, course).0;
-        let time = min(positive(apart.dot(closing)) / (closing.length_squared() + TINY), splat(simd, span));
-        let mut near = (apart - closing * time).length_squared().simd_lt(reach * reach)
-            & counting_from(simd, first).simd_lt(count as u32);
-        if choosy {
-            for lane in lanes_of(near, LANES) {
-                near.set(lane, collide(particles, knots, a[lane] as usize, b[lane] as usize));
-            }
-        }
-        WideIndex::load_array(simd, a).compress(near).store_slice(&mut owners[kept..kept + LANES]);
-        WideIndex::load_array(simd, b).compress(near).store_slice(&mut partners[kept..kept + LANES]);
-        kept += near.to_bitmask().count_ones() as usize;
-    }
-    partners.truncate(kept);
-    owners.truncate(kept);
 }

@@ -56,6 +56,11 @@ impl Colliders {
         }
     }
 
+    /// Whether none moves in this step, or is about to.
+    pub fn is_still(&self) -> bool {
+        self.movers.is_empty() && self.awake.is_empty() && self.woken.is_empty()
+    }
+
     /// Leaves each of the lively colliders in their list once, in order.
     fn tidy(&mut self) {
         self.lively.sort();

@@ -126,6 +126,12 @@ pub(crate) fn shift<S: Simd>(touch: &Touch<S>, clock: Clock) -> Wide<S> {
     positive(excess_overlap(touch, clock)) * SHIFT_SHARE
 }
 
+/// Where a pair overlaps by more than any load explains.
+#[inline(always)]
+pub(crate) fn is_deep<S: Simd>(touch: &Touch<S>) -> Mask<S> {
+    (-touch.gap).simd_gt(touch.size * CRUSH_DEPTH)
+}
+
 /// Where a pair is being pressed through each other faster than its load can grow, as a light particle between two
 /// heavy ones is. Only the sweep can stop that. `unaided` is the relative velocity without the warm start.
 #[inline(always)]
@@ -133,5 +139,5 @@ pub(crate) fn is_crushed<S: Simd>(touch: &Touch<S>, unaided: Wide3<S>, clock: Cl
     let approach = -min(touch.parting, unaided.dot(touch.normal));
     let loaded = (touch.load * clock.h).simd_gt(touch.size * (0.5 * MOST_GIVE));
     let pace = loaded.select(splat(approach.simd, CRUSH_PACE[1]), splat(approach.simd, CRUSH_PACE[0]));
-    (-touch.gap).simd_gt(touch.size * CRUSH_DEPTH) & (approach * clock.h).simd_gt(touch.size * pace)
+    is_deep(touch) & (approach * clock.h).simd_gt(touch.size * pace)
 }

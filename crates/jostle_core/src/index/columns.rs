@@ -3,26 +3,32 @@
 use super::spheres::{Hits, Sphere, SpheresView};
 use crate::simd::Simd;
 use glam::Vec3;
-use std::cmp::Ordering;
 use std::ops::Range;
 
 /// A column's key has its Z in the high half and its Y in the low half. This is the step to the next Z.
 pub(crate) const NEXT_ROW: u64 = 1 << 32;
 
 /// A sphere's place in the sorted order.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Entry {
     pub column: u64,
-    pub x: f32,
+    /// A number that orders as its X does.
+    x: i32,
     /// Where the sphere was before the sort, which also breaks ties.
     pub source: u32,
 }
 
 impl Entry {
-    /// The order within a column.
-    #[inline]
-    pub fn along_x(&self, other: &Self) -> Ordering {
-        self.x.total_cmp(&other.x).then(self.source.cmp(&other.source))
+    #[inline(always)]
+    pub fn new(column: u64, x: f32, source: u32) -> Self {
+        let bits = x.to_bits().cast_signed();
+        Self { column, x: bits ^ ((bits >> 31) & i32::MAX), source }
+    }
+
+    /// What orders entries, short of ties.
+    #[inline(always)]
+    pub fn place(&self) -> (u64, i32) {
+        (self.column, self.x)
     }
 }
 
@@ -31,7 +37,7 @@ impl Entry {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Columns {
     /// Columns to the metre.
-    density: f64,
+    density: f32,
     /// No sphere in these columns reaches further from its centre.
     pub reach: f32,
     /// Ascending, and ended by `u64::MAX`.
@@ -43,13 +49,14 @@ pub(crate) struct Columns {
 impl Columns {
     /// Sets the width of a column, in metres, and the furthest that a sphere reaches.
     pub fn set_scale(&mut self, width: f32, reach: f32) {
-        (self.density, self.reach) = (1.0 / f64::from(width), reach);
+        (self.density, self.reach) = (1.0 / width.max(f32::MIN_POSITIVE), reach);
     }
 
-    /// The key of the column around `point`. Space beyond 2³¹ columns folds into the outermost ones.
+    /// The key of the column around `point`. Space beyond four million columns folds into the outermost ones.
     #[inline(always)]
     pub fn key_at(&self, point: Vec3) -> u64 {
-        let cell = |at: f32| ((f64::from(at) * self.density + 2_147_483_648.0) as u32).clamp(2, u32::MAX - 2);
+        // From 2²³ to 2²⁴, the bits of an `f32` count in ones.
+        let cell = |at: f32| (at * self.density + 12_582_912.0).clamp(8_388_608.0, 16_777_216.0).to_bits();
         u64::from(cell(point.z)) * NEXT_ROW + u64::from(cell(point.y))
     }
 
@@ -65,6 +72,19 @@ impl Columns {
         }
         self.keys.push(u64::MAX);
         self.starts.push(start as u32);
+    }
+
+    /// Fills the table from others that follow each other, and each count their spheres from zero.
+    pub fn join<'a>(&mut self, parts: impl Iterator<Item = &'a Self>) {
+        self.keys.clear();
+        self.starts.clear();
+        let end = parts.fold(0, |first, part| {
+            self.keys.extend(&part.keys[..part.len()]);
+            self.starts.extend(part.starts[..part.len()].iter().map(|start| first + start));
+            first + part.starts[part.len()]
+        });
+        self.keys.push(u64::MAX);
+        self.starts.push(end);
     }
 
     /// The number of occupied columns.

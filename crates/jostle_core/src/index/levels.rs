@@ -76,7 +76,7 @@ impl Levels {
         self.entries.clear();
         self.entries.extend(unsorted.iter().zip(0..).map(|((sphere, _), source)| {
             let level = sphere.reach.to_bits() >> f32::MANTISSA_DIGITS;
-            Entry { column: level.into(), x: sphere.centre.x, source }
+            Entry::new(level.into(), sphere.centre.x, source)
         }));
         self.entries.sort_unstable_by_key(|entry| entry.column);
         for entries in self.entries.chunk_by_mut(|a, b| a.column == b.column) {
@@ -87,7 +87,7 @@ impl Levels {
             let widest = entries.iter().map(reach).fold(0.0, f32::max);
             level.set_scale(4.0 * widest, widest);
             entries.iter_mut().for_each(|entry| entry.column = level.key_at(unsorted[entry.source as usize].0.centre));
-            entries.sort_unstable_by(|a, b| a.column.cmp(&b.column).then(a.along_x(b)));
+            entries.sort_unstable();
             level.fill(self.loose, entries);
             self.level_count += 1;
             self.loose += entries.len();

@@ -9,4 +9,4 @@ mod spheres;
 
 pub(crate) use columns::{Columns, Entry, NEXT_ROW};
 pub(crate) use levels::Levels;
-pub(crate) use spheres::{Hits, Sphere, Spheres};
+pub(crate) use spheres::{CROWD, Hits, Sighting, Sphere, Spheres};

@@ -9,7 +9,7 @@ use std::ops::Range;
 ///
 /// Only particles spawned on top of each other come near it. They part from those that they found, and find the
 /// rest later, so the cost of a crowd at one point grows with its number and not with the square.
-const CROWD: u32 = 4;
+pub(crate) const CROWD: u32 = 4;
 
 /// A sphere that holds a particle over a stretch of time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -99,46 +99,103 @@ impl SpheresView<'_> {
 
     /// The first index in `run`, which is sorted by X, whose X is at least `low`.
     #[inline(always)]
-    pub fn skip_below<S: Simd>(&self, simd: S, run: Range<usize>, low: f32) -> usize {
+    pub fn skip_below<S: Simd>(&self, simd: S, run: Range<u32>, low: f32) -> u32 {
         let mut first = run.start;
         loop {
-            let below = block(simd, self.x, first).simd_lt(low).to_bitmask().trailing_ones() as usize;
+            let below = (block(simd, self.x, first as usize).simd_lt(low).to_bitmask() as u32).trailing_ones();
             first = (first + below).min(run.end);
-            if below < LANES || first == run.end {
+            if below < LANES as u32 || first == run.end {
                 return first;
             }
+            std::hint::cold_path();
+        }
+    }
+
+    /// Tests the probe against `run` a block at a time, until X has passed `high` or `visit` returns false.
+    #[inline(always)]
+    pub fn sweep<S: Simd>(
+        &self,
+        simd: S,
+        probe: Sphere,
+        (run, high): (Range<u32>, f32),
+        mut visit: impl FnMut(Tested<S>) -> bool,
+    ) {
+        let mut first = run.start;
+        loop {
+            let at = first as usize;
+            let (x, y, z) = (block(simd, self.x, at), block(simd, self.y, at), block(simd, self.z, at));
+            let distance_squared = (Wide3 { x, y, z } - Wide3::splat(simd, probe.centre)).length_squared();
+            let reach = block(simd, self.reach, at);
+            let hit = distance_squared.simd_lt((reach + probe.reach) * (reach + probe.reach));
+            let is_last = (self.x[at + LANES - 1] > high) | (first + LANES as u32 >= run.end);
+            if !visit(Tested { first, end: run.end, hit, is_last, distance_squared, reach }) || is_last {
+                return;
+            }
+            first += LANES as u32;
         }
     }
 
     /// Adds to `hits` each sphere of `run` that the probe touches, stopping once X has passed `high`.
     #[inline(always)]
     pub fn scan<S: Simd>(&self, simd: S, probe: Sphere, run: Range<usize>, high: f32, hits: &mut Hits) {
-        let mut first = run.start;
-        loop {
-            let (x, y, z) = (block(simd, self.x, first), block(simd, self.y, first), block(simd, self.z, first));
-            let distance_squared = (Wide3 { x, y, z } - Wide3::splat(simd, probe.centre)).length_squared();
-            let reach = block(simd, self.reach, first);
-            let (both, indices) = (reach + probe.reach, counting_from(simd, first));
-            let hit = distance_squared.simd_lt(both * both) & indices.cast_signed().simd_lt(run.end as i32);
-
-            let len = hits.found.len() + hit.to_bitmask().count_ones() as usize;
-            hits.found.make_room(len + LANES + LANES);
-            hits.found.extend_from_slice(indices.compress(hit).as_slice());
-            hits.found.truncate(len);
-            hits.effort += 1;
-            if len > hits.many {
-                std::hint::cold_path();
-                let core = min(reach, splat(simd, probe.reach.min(hits.radius))) * 0.5;
-                hits.crowd += (hit & distance_squared.simd_lt(core * core)).to_bitmask().count_ones();
-                if hits.is_crowded() {
-                    return;
+        self.sweep(
+            simd,
+            probe,
+            (run.start as u32..run.end as u32, high),
+            #[inline(always)]
+            |tested| {
+                hits.found.extend(set_bits(tested.sighting(0).lanes().into()).map(|lane| tested.first + lane as u32));
+                hits.effort += 1;
+                if hits.found.len() > hits.many {
+                    hits.crowd += tested.crowd(probe.reach.min(hits.radius));
                 }
-            }
-            first += LANES;
-            if (first >= run.end) | (self.x[first - 1] > high) {
-                return;
-            }
-        }
+                !hits.is_crowded()
+            },
+        );
+    }
+}
+
+/// Eight spheres that a probe has been tested against. Those from `end` on are not in its run.
+pub(crate) struct Tested<S: Simd> {
+    first: u32,
+    end: u32,
+    hit: Mask<S>,
+    /// Whether the probe's sweep ends with these.
+    pub is_last: bool,
+    distance_squared: Wide<S>,
+    reach: Wide<S>,
+}
+
+impl<S: Simd> Tested<S> {
+    /// How many have their centres within half of `radius` of the probe's, or of their own reach if that is less.
+    #[inline(always)]
+    pub fn crowd(&self, radius: f32) -> u32 {
+        let core = min(self.reach, splat(self.reach.simd, radius)) * 0.5;
+        (self.hit & self.distance_squared.simd_lt(core * core)).to_bitmask().count_ones()
+    }
+
+    #[inline(always)]
+    pub fn sighting(&self, probe: u32) -> Sighting {
+        Sighting { probe, first: self.first, end: self.end, hit: self.hit.to_bitmask() as u32 }
+    }
+}
+
+/// Which of the eight spheres from `first` on a probe has touched.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sighting {
+    pub probe: u32,
+    pub first: u32,
+    /// Spheres from here on do not count.
+    pub end: u32,
+    /// A bit for each.
+    pub hit: u32,
+}
+
+impl Sighting {
+    /// The bits of those that count.
+    #[inline(always)]
+    pub fn lanes(self) -> u8 {
+        (self.hit & !(u32::MAX << (self.end - self.first).min(LANES as u32))) as u8
     }
 }
 

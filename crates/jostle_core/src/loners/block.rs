@@ -127,7 +127,7 @@ impl<S: Simd> Block<'_, '_, S> {
     #[inline(always)]
     fn gap(&self, wall: &Wall) -> Wide<S> {
         let Balls { offset, radius, .. } = self.balls;
-        wall.clearance(self.anchor, radius) + offset.dot(Wide3::splat(radius.simd, wall.normal))
+        wall.clearance(self.anchor, radius) + wall.across(offset)
     }
 
     #[inline(always)]
@@ -142,7 +142,7 @@ impl<S: Simd> Block<'_, '_, S> {
         let simd = self.balls.radius.simd;
         for (_, wall) in walls.iter().enumerate().filter(|&(nth, _)| is_near(near, nth)) {
             let (gap, velocity) = (self.gap(wall), self.balls.velocity);
-            let closes = (gap + velocity.dot(Wide3::splat(simd, wall.normal)) * clock.h).simd_lt(0.0);
+            let closes = (gap + wall.across(velocity) * clock.h).simd_lt(0.0);
             if !closes.any_true() {
                 continue;
             }

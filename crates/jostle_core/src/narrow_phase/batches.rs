@@ -1,9 +1,9 @@
-//! Packs a tile's pairs into batches whose lanes share no movable particle.
+//! A tile's pairs, in batches whose lanes share no movable particle.
 
-use super::Turning;
+use super::{Colours, Ledger, Pairs, Turning};
 use crate::buffer::Snug;
-use crate::simd::{Indices, LANES, Row, Simd, Vectors};
-use crate::tiles::{Group, Tiling};
+use crate::simd::*;
+use crate::tiles::{GROUPS, Group, Tiling};
 use glam::Vec3;
 
 /// Eight contacts between particles. Spare lanes repeat the first, so they write the same values to the same rows.
@@ -18,7 +18,7 @@ pub(crate) struct PairBatch {
     pub anchors_apart: Vectors,
     /// What the contact added to `b`'s velocity less `a`'s in the last substep.
     pub impulse: Vectors,
-    /// The smaller radius.
+    /// The smaller radius. Until the batch is prepared, its bits are the pair's entry in the ledger.
     pub size: [f32; LANES],
     pub friction: [f32; LANES],
     /// The slowest approach that is an impact, in m/s.
@@ -28,18 +28,10 @@ pub(crate) struct PairBatch {
 impl PairBatch {
     /// The two particles of each lane, in a window of `len`.
     #[inline(always)]
-    pub fn ends<S: Simd>(&self, simd: S, len: usize) -> (Indices<'_, S>, Indices<'_, S>) {
-        (Indices::new(simd, &self.a, len), Indices::new(simd, &self.b, len))
-    }
-
-    #[inline(always)]
-    fn set(&mut self, lane: usize, a: u32, b: u32, impulse: Vec3) {
-        (self.a[lane], self.b[lane]) = (a, b);
-        self.impulse.set(lane, impulse);
+    pub fn ends<S: Simd>(&self, simd: S, len: usize) -> Ends {
+        Ends::new(simd, &self.a, &self.b, len)
     }
 }
-
-const GROUPS: [Group; 3] = [Group::Inner, Group::Seam, Group::Far];
 
 /// A tile's batches: by group, and within a group by colour.
 #[derive(Clone, Default)]
@@ -74,24 +66,6 @@ impl<'a> GroupBatches<'a> {
     }
 }
 
-/// Working memory for [`Batches::pack`].
-#[derive(Default)]
-pub(crate) struct Colours {
-    /// By particle index modulo the length. Particles that share an entry only avoid each other's colours needlessly.
-    taken: Vec<Taken>,
-    /// For each colour of each group: how many pairs it has, and later its next free slot.
-    classes: Vec<[u32; GROUPS.len()]>,
-}
-
-/// The colours that a particle's contacts have.
-#[derive(Clone, Copy, Default)]
-struct Taken {
-    /// The first 32, a bit each.
-    first: u32,
-    /// How many beyond those to skip. Only a particle far larger than its neighbours gets there.
-    beyond: u32,
-}
-
 impl Batches {
     pub fn has(&self, group: Group) -> bool {
         self.groups[group as usize] < self.groups[group as usize + 1]
@@ -108,30 +82,29 @@ impl Batches {
         (0..self.slots.len()).map(|nth| self.impulse(nth))
     }
 
-    /// Each pair's torque against rolling, in the same order.
-    pub fn rollings(&self) -> impl Iterator<Item = Vec3> {
-        let rolling = |slot: usize| Some(self.turnings.get(slot / LANES)?.rolling.get(slot % LANES));
-        self.slots.iter().map(move |&slot| rolling(slot as usize).unwrap_or_default())
+    /// The number of batches.
+    pub fn len(&self) -> usize {
+        self.batches.len()
     }
 
-    /// Gives freshly packed batches their turnings if anything `spins`, each starting from any `inherited` torque.
+    /// For each pair in the same order, its batch times eight plus its lane.
+    pub(super) fn slots(&self) -> &[u32] {
+        &self.slots
+    }
+
+    /// A batch's impulses, or its torques against `rolling`.
     #[inline(always)]
-    pub fn turn(
-        &mut self,
-        spins: bool,
-        (owners, partners): (&[u32], &[u32]),
-        inherited: Option<impl Fn(u32, u32) -> Vec3>,
-    ) {
-        self.turnings.fit(if spins { self.batches.len() } else { 0 });
-        let Some(inherited) = inherited.filter(|_| spins) else {
-            return self.turnings.iter_mut().for_each(|turning| turning.rolling = Vectors::ZERO);
-        };
-        for ((&slot, &a), &b) in self.slots.iter().zip(owners).zip(partners) {
-            let (rolling, lane, torque) =
-                (&mut self.turnings[slot as usize / LANES].rolling, slot as usize % LANES, inherited(a, b));
-            // A batch's first lane is filled first, and spare ones repeat it.
-            (lane..if lane == 0 { LANES } else { lane + 1 }).for_each(|lane| rolling.set(lane, torque));
+    pub(super) fn held(&self, batch: usize, rolling: bool) -> &Vectors {
+        if rolling {
+            self.turnings.get(batch).map_or(&Vectors::ZERO, |it| &it.rolling)
+        } else {
+            &self.batches[batch].impulse
         }
+    }
+
+    /// Gives up the memory of the slots, to list the next pairs in.
+    pub fn take_slots(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.slots)
     }
 
     /// The impulse of the `nth` pair that was listed.
@@ -141,84 +114,38 @@ impl Batches {
         self.batches[slot / LANES].impulse.get(slot % LANES)
     }
 
-    /// Replaces the batches with the pairs `owners[k]`, `partners[k]` of a tile, each starting from its `inherited`
-    /// impulse.
+    /// Replaces the batches with a tile's pairs, whose slots it takes. `motion` is needed if any particle is immovable.
+    /// `sources` has each particle's index in the ledger.
     #[inline(always)]
-    pub fn pack(
+    pub fn pack<S: Simd>(
         &mut self,
+        simd: S,
         (tiling, tile): (Tiling, usize),
-        (owners, partners): (&[u32], &[u32]),
-        motion: &[Row],
-        colours: &mut Colours,
-        inherited: impl Fn(u32, u32) -> Vec3,
+        (pairs, colours): (&mut Pairs, &mut Colours),
+        motion: Option<&[Row]>,
+        (ledger, sources): (&Ledger, &[u32]),
     ) {
-        self.colour((tiling, tile), (owners, partners), motion, colours);
-
-        let mut batch_count = 0;
-        for group in 0..GROUPS.len() {
-            self.colours[group].clear();
-            for class in &mut colours.classes {
-                let pairs = std::mem::replace(&mut class[group], (batch_count * LANES) as u32);
-                let batches = pairs.div_ceil(LANES as u32);
-                self.colours[group].extend((batches > 0).then_some(batches));
-                batch_count += batches as usize;
-            }
-            self.groups[group + 1] = batch_count;
+        colours.paint((tiling, tile), pairs, motion);
+        for (nth, group) in GROUPS.into_iter().enumerate() {
+            self.groups[nth + 1] = colours.lay_out(group, self.groups[nth], &mut self.colours[nth]);
         }
-        self.batches.fit(batch_count);
-
-        let bases = GROUPS.map(|group| tiling.base(tile, group) as u32);
-        for ((slot, &a), &b) in self.slots.iter_mut().zip(owners).zip(partners) {
-            let (colour, group) = (*slot as usize / 4, *slot as usize % 4);
-            let next = &mut colours.classes[colour][group];
-            (*slot, *next) = (*next, *next + 1);
-            let (batch, lane) = (*slot as usize / LANES, *slot as usize % LANES);
-            self.batches[batch].set(lane, a - bases[group], b - bases[group], inherited(a, b));
+        self.batches.fit(self.groups[GROUPS.len()]);
+        colours.deal(&mut pairs.slots);
+        let (batches, find) = (&mut self.batches[..], ledger.finder(simd));
+        for ((&slot, &a), &b) in pairs.slots.iter().zip(&pairs.owners).zip(&pairs.partners) {
+            let (batch, lane) = (&mut batches[slot as usize / LANES], slot as usize % LANES);
+            (batch.a[lane], batch.b[lane]) = (a, b);
+            batch.size[lane] = f32::from_bits(find(sources[a as usize], sources[b as usize]));
         }
-
-        for &end in colours.classes.as_flattened().iter().filter(|&&end| !(end as usize).is_multiple_of(LANES)) {
-            let batch = &mut self.batches[end as usize / LANES];
-            let (a, b, impulse) = (batch.a[0], batch.b[0], batch.impulse.get(0));
-            (end as usize % LANES..LANES).for_each(|lane| batch.set(lane, a, b, impulse));
+        for slot in colours.spares() {
+            let PairBatch { a, b, size, .. } = &mut batches[slot / LANES];
+            (slot % LANES..LANES).for_each(|lane| (a[lane], b[lane], size[lane]) = (a[0], b[0], size[0]));
         }
+        self.slots = std::mem::take(&mut pairs.slots);
     }
 
-    /// Gives each pair the lowest colour that neither particle has, and leaves colour times four plus group in `slots`.
-    #[inline(always)]
-    fn colour(
-        &mut self,
-        (tiling, tile): (Tiling, usize),
-        (owners, partners): (&[u32], &[u32]),
-        motion: &[Row],
-        Colours { taken, classes }: &mut Colours,
-    ) {
-        let end = tiling.start(tile + 1) as u32;
-        let seam = [tile, tile + 1].map(|tile| tiling.base(tile, Group::Seam) as u32);
-        taken.clear();
-        taken.resize((tiling.range(tile).len() * 3 / 2).next_power_of_two(), Taken::default());
-        let wrap = taken.len() - 1;
-        classes.clear();
-        classes.resize(u32::BITS as usize, [0; GROUPS.len()]);
-        self.slots.fit(partners.len());
-
-        for ((slot, &a), &b) in self.slots.iter_mut().zip(owners).zip(partners) {
-            let (of_a, of_b) = (taken[a as usize & wrap], taken[b as usize & wrap]);
-            let mut colour = (of_a.first | of_b.first).trailing_ones();
-            if colour < u32::BITS {
-                // A particle that contacts do not move can be in every lane at once.
-                let bit = |particle: u32| u32::from(motion[particle as usize].w() > 0.0) << colour;
-                taken[a as usize & wrap].first |= bit(a);
-                taken[b as usize & wrap].first |= bit(b);
-            } else {
-                let beyond = of_a.beyond.max(of_b.beyond);
-                (taken[a as usize & wrap].beyond, taken[b as usize & wrap].beyond) = (beyond + 1, beyond + 1);
-                colour += beyond;
-                classes.resize(classes.len().max(colour as usize + 1), [0; GROUPS.len()]);
-            }
-            let crosses = b >= end;
-            let group = u32::from(crosses) + u32::from(crosses & ((a < seam[0]) | (b >= seam[1])));
-            classes[colour as usize][group as usize] += 1;
-            *slot = colour * 4 + group;
-        }
+    /// Gives each batch a turning if anything `spins`.
+    pub fn set_spins(&mut self, spins: bool) {
+        self.turnings.fit(if spins { self.batches.len() } else { 0 });
     }
 }

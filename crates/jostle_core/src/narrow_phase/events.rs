@@ -1,49 +1,43 @@
 //! The slower path, for a batch that holds an impact or an excess overlap.
 
-use super::{PairBatch, Turning};
+use super::{Carried, PairBatch, Turning};
 use crate::arrays::Window;
 use crate::broad_phase::{LEASH, Outlook};
 use crate::clock::Clock;
-use crate::contact::{Blend, Touch, impact, spin, support};
+use crate::contact::{Blend, impact, spin, support};
 use crate::report::{Contact, Party};
 use crate::simd::*;
 use crate::tiles::Findings;
 
-/// Solves a batch whose lasting contacts come to `impulse`.
+/// Solves a batch whose lasting contacts have been worked out.
 #[inline(always)]
 pub(super) fn solve<S: Simd>(
     (batch, turning): (&mut PairBatch, Option<&Turning>),
-    touch: &Touch<S>,
-    mut impulse: Wide3<S>,
+    carried: &Carried<S>,
     particles: &mut Window,
     outlook: Outlook,
     findings: &mut Findings,
     clock: Clock,
 ) {
-    let (course, progress) = (&outlook.course[findings.base..], outlook.progress);
-    let simd = touch.gap.simd;
-    let (a, b) = batch.ends(simd, particles.len());
-    let ((velocity_a, lightness_a), (velocity_b, lightness_b)) =
-        (a.gather(particles.motion), b.gather(particles.motion));
-    let mass = 1.0 / (lightness_a + lightness_b);
-    let (share_a, share_b) = (lightness_a * mass, lightness_b * mass);
-    let mut change = impulse - touch.held;
-    let unaided = a.gather_relative(b, particles.unaided).0;
-    let mut swept = support::is_crushed(touch, unaided, clock);
+    let (simd, touch, mut impulse) = (carried.gap.simd, &carried.touch(batch), carried.impulse(batch));
+    let ((a, b), mass, threshold) = (carried.ends.get(simd), carried.mass, wide(simd, &batch.threshold));
+    let (share_a, share_b) = (a.gather(particles.motion).1 * mass, b.gather(particles.motion).1 * mass);
+    let (mut change, mut shift) = (impulse - touch.held, Wide3::zero(simd));
 
-    // However many contacts push a particle one way, it stays near its expected path. That limits how fast a crowd
-    // spreads, and keeps it from becoming a crowd of strays.
-    let limit = (support::SHIFT_SPEED * progress).min(0.75 * LEASH);
-    let ((expected_a, size_a), (expected_b, size_b)) = (a.gather(course), b.gather(course));
-    let astray_a = a.gather(particles.offset).0 - expected_a * (progress - clock.h);
-    let astray_b = b.gather(particles.offset).0 - expected_b * (progress - clock.h);
-    let (room_a, room_b) =
-        (room(astray_a, touch.normal * -1.0, size_a * limit), room(astray_b, touch.normal, size_b * limit));
-    let room = min(room_a / (share_a + TINY), room_b / (share_b + TINY));
-    let mut shift = touch.normal * min(support::shift(touch, clock), positive(room));
+    let wanted = support::shift(touch, clock);
+    if wanted.simd_gt(0.0).any_true() {
+        let rows = (&*particles.offset, &outlook.course[findings.base..]);
+        let room_a = room(a, touch.normal * -1.0, rows, outlook.progress, clock);
+        let room_b = room(b, touch.normal, rows, outlook.progress, clock);
+        shift = touch.normal * min(wanted, positive(min(room_a / (share_a + TINY), room_b / (share_b + TINY))));
+    }
 
-    let threshold = wide(simd, &batch.threshold);
     let struck = impact::is_struck(touch, threshold, clock);
+    let (mut swept, mut unaided) = (Mask::splat(simd, false), touch.velocity);
+    if (struck | support::is_deep(touch)).any_true() {
+        unaided = a.gather_relative(b, particles.unaided).0;
+        swept = support::is_crushed(touch, unaided, clock);
+    }
     if struck.any_true() {
         let (surface_a, surface_b) = (a.gather(particles.surface), b.gather(particles.surface));
         let reach = surface_a.1 + surface_b.1;
@@ -59,13 +53,13 @@ pub(super) fn solve<S: Simd>(
         let pull = a.gather_relative(b, particles.drive).0;
         let grip = turning.map(
             #[inline(always)]
-            |turning| turning.grip(simd, batch, particles),
+            |turning| turning.grip((a, b), particles.spin),
         );
         let motion = (touch.velocity, spin::sliding(grip, touch.velocity, normal));
         let bounce = impact::rebound(normal, motion, pull, time, &blend, clock).only(hit);
         if let Some(turning) = turning {
             for rims in [&mut *particles.spin, &mut *particles.spin_unaided] {
-                turning.twist((a, b), rims, bounce.cross(normal), Wide3::zero(simd));
+                turning.twist((a, b), rims, [bounce.cross(normal); 2]);
             }
         }
 
@@ -76,7 +70,8 @@ pub(super) fn solve<S: Simd>(
         b.add(particles.unaided, bounce * share_b);
 
         if findings.log.is_open() {
-            let centre = b.gather(particles.anchor).0 + b.gather(particles.offset).0 + velocity_b * time;
+            let centre =
+                b.gather(particles.anchor).0 + b.gather(particles.offset).0 + b.gather(particles.motion).0 * time;
             let impulse = bounce.dot(normal) * mass;
             for lane in lanes_of(hit, used_lanes(&batch.b, &batch.a)) {
                 let badges = [batch.b[lane], batch.a[lane]].map(|index| particles.badges[index as usize]);
@@ -92,9 +87,10 @@ pub(super) fn solve<S: Simd>(
             }
         }
     }
-    let faster_is_a = velocity_a.length_squared().simd_gt(velocity_b.length_squared());
     for lane in lanes_of(swept, LANES) {
-        findings.strays.push(findings.base as u32 + if faster_is_a.test(lane) { batch.a[lane] } else { batch.b[lane] });
+        let speed = |index: u32| particles.motion[index as usize].xyz().length_squared();
+        let faster = if speed(batch.a[lane]) > speed(batch.b[lane]) { batch.a[lane] } else { batch.b[lane] };
+        findings.strays.push(findings.base as u32 + faster);
     }
     a.add(particles.offset, shift * -share_a);
     b.add(particles.offset, shift * share_b);
@@ -102,10 +98,18 @@ pub(super) fn solve<S: Simd>(
     batch.impulse = impulse.stored();
 }
 
-/// How far a point that is `astray` of a centre can go in a `direction`, and be within `limit` of it or no further
-/// from it than now.
+/// How far particles with these offsets can go in a `direction`, and be near their courses or no further from those than
+/// now. However many contacts push one, that limits how fast a crowd spreads, and keeps it from becoming strays.
 #[inline(always)]
-fn room<S: Simd>(astray: Wide3<S>, direction: Wide3<S>, limit: Wide<S>) -> Wide<S> {
-    let along = astray.dot(direction);
+fn room<S: Simd>(
+    at: Indices<S>,
+    direction: Wide3<S>,
+    (offsets, course): (&[Row], &[Row]),
+    progress: f32,
+    clock: Clock,
+) -> Wide<S> {
+    let (expected, size) = at.gather(course);
+    let astray = at.gather(offsets).0 - expected * (progress - clock.h);
+    let (along, limit) = (astray.dot(direction), size * (support::SHIFT_SPEED * progress).min(0.75 * LEASH));
     (positive(limit * limit - astray.length_squared()) + along * along).sqrt() - along
 }

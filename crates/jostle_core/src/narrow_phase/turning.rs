@@ -26,8 +26,13 @@ pub(crate) struct Turning {
 impl Turning {
     /// Fills in a batch that has been prepared, and applies the torques that it inherited as a warm start.
     #[inline(always)]
-    pub fn prepare<S: Simd>(&mut self, simd: S, batch: &PairBatch, particles: &mut Window) {
-        let (a, b) = batch.ends(simd, particles.len());
+    pub fn prepare<S: Simd>(
+        &mut self,
+        simd: S,
+        batch: &PairBatch,
+        (a, b): (Indices<S>, Indices<S>),
+        particles: &mut Window,
+    ) {
         let (lightness_a, lightness_b) = (a.gather(particles.motion).1, b.gather(particles.motion).1);
         let (mass, size) = (1.0 / (lightness_a + lightness_b), wide(simd, &batch.size));
         let agility =
@@ -42,39 +47,45 @@ impl Turning {
         let torque = batch.impulse.load(simd).cross(batch.anchors_apart.load(simd).direction_and_length().0);
         let rolling = self.rolling.load(simd).only(resistance.simd_gt(0.0));
         (self.torque, self.rolling) = (torque.stored(), rolling.stored());
-        self.twist((a, b), particles.spin, torque, rolling);
+        self.twist((a, b), particles.spin, self.sides(torque, rolling));
     }
 
     #[inline(always)]
-    pub fn grip<S: Simd>(&self, simd: S, batch: &PairBatch, particles: &Window) -> Grip<S> {
-        let (a, b) = batch.ends(simd, particles.len());
-        Grip { rim: a.gather_sum(b, particles.spin), share: wide(simd, &self.share) }
+    pub fn grip<S: Simd>(&self, (a, b): (Indices<S>, Indices<S>), rims: &[Row]) -> Grip<S> {
+        let rim = a.gather_sum(b, rims);
+        Grip { rim, share: wide(rim.x.simd, &self.share) }
     }
 
-    /// Turns both sides by friction's `torque`, and against each other by `rolling`.
+    /// The torque on each side: friction's turns both alike, and that against `rolling` turns them against each other.
     #[inline(always)]
-    pub fn twist<S: Simd>(
-        &self,
-        (a, b): (Indices<S>, Indices<S>),
-        rims: &mut [Row],
-        torque: Wide3<S>,
-        rolling: Wide3<S>,
-    ) {
-        let simd = torque.x.simd;
-        a.add(rims, (torque - rolling * wide(simd, &self.ratio[0])) * wide(simd, &self.agility[0]));
-        b.add(rims, (torque + rolling * wide(simd, &self.ratio[1])) * wide(simd, &self.agility[1]));
+    fn sides<S: Simd>(&self, friction: Wide3<S>, rolling: Wide3<S>) -> [Wide3<S>; 2] {
+        let simd = friction.x.simd;
+        [friction - rolling * wide(simd, &self.ratio[0]), friction + rolling * wide(simd, &self.ratio[1])]
+    }
+
+    /// Turns each side by its torque.
+    #[inline(always)]
+    pub fn twist<S: Simd>(&self, (a, b): (Indices<S>, Indices<S>), rims: &mut [Row], torques: [Wide3<S>; 2]) {
+        let simd = torques[0].x.simd;
+        a.add(rims, torques[0] * wide(simd, &self.agility[0]));
+        b.add(rims, torques[1] * wide(simd, &self.agility[1]));
     }
 
     /// Applies the torques of the batch's new lasting impulse.
     #[inline(always)]
-    pub fn follow<S: Simd>(&mut self, batch: &PairBatch, normal: Wide3<S>, rims: &mut [Row]) {
-        let simd = normal.x.simd;
-        let ((a, b), impulse) = (batch.ends(simd, rims.len()), batch.impulse.load(simd));
+    pub fn follow<S: Simd>(
+        &mut self,
+        batch: &PairBatch,
+        (a, b): (Indices<S>, Indices<S>),
+        normal: Wide3<S>,
+        rims: &mut [Row],
+    ) {
+        let (simd, impulse) = (normal.x.simd, batch.impulse.load(normal.x.simd));
         let torque = impulse.cross(normal);
-        let (change, mut braking) = (torque - self.torque.load(simd), Wide3::zero(simd));
+        let change = torque - self.torque.load(simd);
         self.torque = torque.stored();
 
-        let resistance = wide(simd, &self.resistance);
+        let (resistance, mut torques) = (wide(simd, &self.resistance), [change; 2]);
         if resistance.simd_gt(0.0).any_true() {
             let (ratio_a, ratio_b) = (wide(simd, &self.ratio[0]), wide(simd, &self.ratio[1]));
             let (agility_a, agility_b) =
@@ -82,8 +93,8 @@ impl Turning {
             let rate = b.gather(rims).0 * ratio_b - a.gather(rims).0 * ratio_a + change * (agility_b - agility_a);
             let (held, limit) = (self.rolling.load(simd), resistance * positive(impulse.dot(normal)));
             let rolling = spin::resistance(held, rate, agility_a * ratio_a + agility_b * ratio_b, limit);
-            (braking, self.rolling) = (rolling - held, rolling.stored());
+            (torques, self.rolling) = (self.sides(change, rolling - held), rolling.stored());
         }
-        self.twist((a, b), rims, change, braking);
+        self.twist((a, b), rims, torques);
     }
 }

@@ -8,7 +8,9 @@ mod rows;
 mod vector;
 
 pub(crate) use fearless_simd::prelude::*;
-pub(crate) use rows::{Indices, Row, load, store};
+pub(crate) use rows::{
+    Ends, FLAT_ORDER, Indices, Row, load, load_flat, spread_w, store, store_flat, transpose, with_w,
+};
 pub(crate) use vector::{Vectors, Wide3};
 
 /// The width of a batch. It sets the order in which contacts are solved, so it is the same on every processor.
@@ -56,16 +58,23 @@ pub(crate) fn wide<S: Simd>(simd: S, values: &[f32; LANES]) -> Wide<S> {
     Wide::load_array_ref(simd, values)
 }
 
-/// The smaller of two, or `b` if they do not compare. The instruction sets' own `min` disagree on NaN and on −0.
+/// Whether the level's own `min` and `max` give their second argument unless the first wins. Others differ on NaN and
+/// on −0.
+#[inline(always)]
+fn favours_second<S: Simd>(simd: S) -> bool {
+    cfg!(any(target_arch = "x86", target_arch = "x86_64")) && !simd.level().is_fallback()
+}
+
+/// The smaller of two, or `b` if they do not compare.
 #[inline(always)]
 pub(crate) fn min<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    a.simd_lt(b).select(a, b)
+    if favours_second(a.simd) { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 /// The larger of two, or `b` if they do not compare.
 #[inline(always)]
 pub(crate) fn max<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    a.simd_gt(b).select(a, b)
+    if favours_second(a.simd) { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 /// `a` where it is above zero, and zero elsewhere.
@@ -77,7 +86,7 @@ pub(crate) fn positive<S: Simd>(a: Wide<S>) -> Wide<S> {
 /// `a` in the lanes of `mask`, and zero elsewhere.
 #[inline(always)]
 pub(crate) fn only<S: Simd>(mask: Mask<S>, a: Wide<S>) -> Wide<S> {
-    mask.select(a, splat(a.simd, 0.0))
+    Wide::from_bits(a.to_bits() & mask.to_vector().cast_unsigned())
 }
 
 /// `first`, `first + 1` and so on.
@@ -111,4 +120,21 @@ pub(crate) fn padded(indices: &[u32]) -> [u32; LANES] {
 /// How many lanes of a batch are in use: the spare ones repeat the first's indices, `a` and `b`.
 pub(crate) fn used_lanes(a: &[u32; LANES], b: &[u32; LANES]) -> usize {
     (1..LANES).find(|&lane| (a[lane], b[lane]) == (a[0], b[0])).unwrap_or(LANES)
+}
+
+/// The places of the bits that are set, lowest first, and then zeros.
+#[inline(always)]
+pub(crate) fn places_of<S: Simd>(simd: S, bits: u8) -> WideIndex<S> {
+    static PLACES: [[u32; LANES]; 256] = {
+        let (mut table, mut nth) = ([[0; LANES]; 256], 0);
+        while nth < 256 * LANES {
+            let (bits, lane) = (nth / LANES, nth % LANES);
+            if bits >> lane & 1 != 0 {
+                table[bits][(bits & ((1 << lane) - 1)).count_ones() as usize] = lane as u32;
+            }
+            nth += 1;
+        }
+        table
+    };
+    WideIndex::load_array_ref(simd, &PLACES[usize::from(bits)])
 }

@@ -1,4 +1,4 @@
-//! Moves 16-byte rows into lanes and back. This is the crate's only unsafe code: indices are checked eight at a
+//! Moves 16-byte rows into lanes and back. It is unsafe code, in which indices are checked eight at a
 //! time, because a check for each would add up to 48 branches to every batch of contacts.
 #![allow(unsafe_code)]
 
@@ -60,9 +60,43 @@ impl Row {
 pub(crate) struct Indices<'a, S: Simd> {
     simd: S,
     at: &'a [u32; LANES],
-    /// Every index is below this.
+    /// What they are multiplied by to give offsets in bytes.
+    scale: usize,
+    /// Every row that they point to is below this.
     bound: usize,
 }
+
+/// The two ends of eight pairs, checked and scaled once for a kernel that uses them many times.
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+pub(crate) struct Ends {
+    bytes: [[u32; LANES]; 2],
+    bound: usize,
+}
+
+impl Ends {
+    /// Row zero at every end.
+    pub const FIRST: Self = Self { bytes: [[0; LANES]; 2], bound: 1 };
+
+    /// # Panics
+    /// Unless every index is below `bound`.
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, a: &[u32; LANES], b: &[u32; LANES], bound: usize) -> Self {
+        let (a, b) = (WideIndex::load_array_ref(simd, a), WideIndex::load_array_ref(simd, b));
+        assert!(a.max(b).simd_lt(bound as u32).all_true());
+        // Bits that are shifted out only make an offset smaller.
+        Self { bytes: [(a << ROW.ilog2()).to_array(), (b << ROW.ilog2()).to_array()], bound }
+    }
+
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, simd: S) -> (Indices<'_, S>, Indices<'_, S>) {
+        let ([a, b], bound) = (&self.bytes, self.bound);
+        (Indices { simd, at: a, scale: 1, bound }, Indices { simd, at: b, scale: 1, bound })
+    }
+}
+
+/// The bytes in a row.
+const ROW: usize = size_of::<Row>();
 
 impl<'a, S: Simd> Indices<'a, S> {
     /// # Panics
@@ -71,23 +105,30 @@ impl<'a, S: Simd> Indices<'a, S> {
     pub fn new(simd: S, at: &'a [u32; LANES], bound: usize) -> Self {
         assert!(WideIndex::load_array_ref(simd, at).simd_lt(bound as u32).all_true());
         // Otherwise the compiler extracts each index from the vector above, which is slower than loading it.
-        Self { simd, at: std::hint::black_box(at), bound }
+        Self { simd, at: std::hint::black_box(at), scale: ROW, bound }
+    }
+
+    /// The offset of a lane's row in a slice of `len`, in bytes.
+    #[inline(always)]
+    fn offset(self, lane: usize, len: usize) -> usize {
+        assert!(self.bound <= len);
+        let offset = self.at[lane] as usize * self.scale;
+        debug_assert!(offset.is_multiple_of(ROW) && offset / ROW < len);
+        offset
     }
 
     #[inline(always)]
     fn read(self, rows: &[Row], lane: usize) -> f32x4<S> {
-        assert!(self.bound <= rows.len());
-        debug_assert!((self.at[lane] as usize) < rows.len());
-        // SAFETY: `new` saw the index below `bound`, or below its truncation, and `bound` is within the slice.
-        f32x4::load_array_ref(self.simd, &unsafe { rows.get_unchecked(self.at[lane] as usize) }.0)
+        // SAFETY: the index was seen below `bound`, or below its truncation, and `bound` is within the slice. So the
+        // offset is that of one of its rows.
+        f32x4::load_array_ref(self.simd, &unsafe { &*rows.as_ptr().byte_add(self.offset(lane, rows.len())) }.0)
     }
 
     #[inline(always)]
     fn write(self, rows: &mut [Row], lane: usize, value: f32x4<S>) {
-        assert!(self.bound <= rows.len());
-        debug_assert!((self.at[lane] as usize) < rows.len());
+        let offset = self.offset(lane, rows.len());
         // SAFETY: as in `read`.
-        unsafe { rows.get_unchecked_mut(self.at[lane] as usize) }.0 = value.to_array();
+        unsafe { &mut *rows.as_mut_ptr().byte_add(offset) }.0 = value.to_array();
     }
 
     /// The rows in pairs, lane `k` beside lane `k + 4`.
@@ -99,6 +140,13 @@ impl<'a, S: Simd> Indices<'a, S> {
             self.read(rows, 2).combine(self.read(rows, 6)),
             self.read(rows, 3).combine(self.read(rows, 7)),
         ]
+    }
+
+    /// The same, with a copy of the indices, which unlike the originals need not be loaded again after each write.
+    #[inline(always)]
+    fn read_in_place(self, rows: &[Row]) -> ([u32; LANES], [Wide<S>; 4]) {
+        let &[a, b, c, d, e, f, g, h] = self.at;
+        ([a, b, c, d, e, f, g, h], self.read_pairs(rows))
     }
 
     #[inline(always)]
@@ -126,8 +174,10 @@ impl<'a, S: Simd> Indices<'a, S> {
     /// Adds to the rows' vectors. Lanes that share an index must hold the same value, and count once.
     #[inline(always)]
     pub fn add(self, rows: &mut [Row], change: Wide3<S>) {
-        let (old, new) = (self.read_pairs(rows), transpose([change.x, change.y, change.z, splat(self.simd, 0.0)]));
-        self.write_pairs(rows, [old[0] + new[0], old[1] + new[1], old[2] + new[2], old[3] + new[3]]);
+        let (at, old) = self.read_in_place(rows);
+        let new = transpose([change.x, change.y, change.z, splat(self.simd, 0.0)]);
+        Indices { at: &at, ..self }
+            .write_pairs(rows, [old[0] + new[0], old[1] + new[1], old[2] + new[2], old[3] + new[3]]);
     }
 
     /// The vectors from these rows to those of `to`, and the sums of their `w`. Subtracting first saves a transpose.
@@ -151,48 +201,81 @@ impl<'a, S: Simd> Indices<'a, S> {
     #[inline(always)]
     pub fn exchange(self, to: Self, rows: &mut [Row], impulse: Wide3<S>) {
         let impulse = transpose([impulse.x, impulse.y, impulse.z, splat(self.simd, 0.0)]);
-        let mut a = self.read_pairs(rows);
+        let (at, mut a) = self.read_in_place(rows);
         for (pair, impulse) in a.iter_mut().zip(impulse) {
             *pair -= impulse * spread_w(*pair);
         }
-        self.write_pairs(rows, a);
-        let mut b = to.read_pairs(rows);
+        Indices { at: &at, ..self }.write_pairs(rows, a);
+        let (at, mut b) = to.read_in_place(rows);
         for (pair, impulse) in b.iter_mut().zip(impulse) {
             *pair += impulse * spread_w(*pair);
         }
-        to.write_pairs(rows, b);
+        Indices { at: &at, ..to }.write_pairs(rows, b);
     }
 }
 
 /// Eight rows from `first` on. Lanes past the end repeat the last row.
 #[inline(always)]
 pub(crate) fn load<S: Simd>(simd: S, rows: &[Row], first: usize) -> (Wide3<S>, Wide<S>) {
-    match rows.get(first..first + LANES) {
-        Some(block) => Indices { simd, at: &IN_ORDER, bound: LANES }.gather(block),
-        None => Indices::new(simd, &tail(first, rows.len()), rows.len()).gather(rows),
-    }
+    let [x, y, z, w] = transpose(read_block(simd, rows, first, &IN_ORDER));
+    (Wide3 { x, y, z }, w)
 }
 
 /// Writes back what [`load`] read.
 #[inline(always)]
 pub(crate) fn store<S: Simd>(rows: &mut [Row], first: usize, xyz: Wide3<S>, w: Wide<S>) {
-    match rows.get_mut(first..first + LANES) {
-        Some(block) => Indices { simd: w.simd, at: &IN_ORDER, bound: LANES }.scatter(block, xyz, w),
-        None => Indices::new(w.simd, &tail(first, rows.len()), rows.len()).scatter(rows, xyz, w),
-    }
+    write_block(rows, first, &IN_ORDER, transpose([xyz.x, xyz.y, xyz.z, w]));
+}
+
+/// The same rows as they lie, two in each vector. Work that treats X, Y and Z alike needs no transpose.
+#[inline(always)]
+pub(crate) fn load_flat<S: Simd>(simd: S, rows: &[Row], first: usize) -> [Wide<S>; 4] {
+    read_block(simd, rows, first, &FLAT_ORDER)
+}
+
+/// Writes back what [`load_flat`] read.
+#[inline(always)]
+pub(crate) fn store_flat<S: Simd>(rows: &mut [Row], first: usize, pairs: [Wide<S>; 4]) {
+    write_block(rows, first, &FLAT_ORDER, pairs);
+}
+
+/// The vectors of one pair of flat rows, and the `w` of another.
+#[inline(always)]
+pub(crate) fn with_w<S: Simd>(xyz: Wide<S>, w: Wide<S>) -> Wide<S> {
+    Mask::from_bitmask(xyz.simd, 0b1000_1000).select(w, xyz)
 }
 
 const IN_ORDER: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
 
+/// The row in each lane, when flat ones are transposed.
+pub(crate) const FLAT_ORDER: [u32; LANES] = [0, 2, 4, 6, 1, 3, 5, 7];
+
 #[inline(always)]
-fn tail(first: usize, len: usize) -> [u32; LANES] {
+fn read_block<S: Simd>(simd: S, rows: &[Row], first: usize, order: &'static [u32; LANES]) -> [Wide<S>; 4] {
+    match rows.get(first..first + LANES) {
+        Some(block) => Indices { simd, at: order, scale: ROW, bound: LANES }.read_pairs(block),
+        None => Indices::new(simd, &tail(first, rows.len(), order), rows.len()).read_pairs(rows),
+    }
+}
+
+#[inline(always)]
+fn write_block<S: Simd>(rows: &mut [Row], first: usize, order: &'static [u32; LANES], pairs: [Wide<S>; 4]) {
+    let simd = pairs[0].simd;
+    match rows.get_mut(first..first + LANES) {
+        Some(block) => Indices { simd, at: order, scale: ROW, bound: LANES }.write_pairs(block, pairs),
+        None => Indices::new(simd, &tail(first, rows.len(), order), rows.len()).write_pairs(rows, pairs),
+    }
+}
+
+#[inline(always)]
+fn tail(first: usize, len: usize, order: &[u32; LANES]) -> [u32; LANES] {
     std::hint::cold_path();
-    IN_ORDER.map(|lane| (first + lane as usize).min(len - 1) as u32)
+    order.map(|lane| (first + lane as usize).min(len - 1) as u32)
 }
 
 /// Transposes the 4×4 block in each half. Staying within halves takes one instruction for each result.
 #[inline(always)]
-fn transpose<S: Simd>([a, b, c, d]: [Wide<S>; 4]) -> [Wide<S>; 4] {
+pub(crate) fn transpose<S: Simd>([a, b, c, d]: [Wide<S>; 4]) -> [Wide<S>; 4] {
     let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_halves(a, c), zip_halves(b, d));
     let ((x, y), (z, w)) = (zip_halves(ac_low, bd_low), zip_halves(ac_high, bd_high));
     [x, y, z, w]
@@ -209,7 +292,7 @@ fn zip_halves<S: Simd>(a: Wide<S>, b: Wide<S>) -> (Wide<S>, Wide<S>) {
 
 /// Each half's `w` in all of its lanes.
 #[inline(always)]
-fn spread_w<S: Simd>(pair: Wide<S>) -> Wide<S> {
+pub(crate) fn spread_w<S: Simd>(pair: Wide<S>) -> Wide<S> {
     let doubled = zip_halves(pair, pair).1;
     zip_halves(doubled, doubled).1
 }

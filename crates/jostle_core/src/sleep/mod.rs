@@ -83,6 +83,11 @@ impl Sleep {
         !self.stirred.is_empty() || !self.disturbed.is_empty()
     }
 
+    /// Whether no sleeper has a stand-in, or is due to wake.
+    pub fn is_aloof(&self) -> bool {
+        self.fringe.is_empty() && !self.is_pending()
+    }
+
     /// Drops the stand-in of a sleeper that is being removed.
     pub fn forget(&mut self, crowd: &mut Arrays, slot: usize) {
         if let Some(index) = self.stand_ins[slot].take() {

@@ -50,6 +50,10 @@ impl Springs {
         self.nets.is_empty()
     }
 
+    pub fn are_asleep(&self) -> bool {
+        self.nets.iter().all(|net| net.asleep)
+    }
+
     /// Whether any particle that meets no other is tied.
     pub fn holds_loner(&self, store: &Store) -> bool {
         !self.is_empty() && store[Set::Loners].badges.iter().any(|it| self.knots.get(End::Particle(it.key)).is_some())

@@ -50,7 +50,7 @@ impl Enclosure {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Wall {
-    /// Stays the same when the enclosure changes shape.
+    /// Stays the same when the enclosure changes shape. Modulo three, it is the axis.
     pub id: u32,
     /// Towards the inside, along an axis.
     pub normal: Vec3,
@@ -64,12 +64,20 @@ pub(crate) struct Wall {
 }
 
 impl Wall {
+    /// The parts of vectors along the normal.
+    #[inline(always)]
+    pub fn across<S: Simd>(&self, vectors: Wide3<S>) -> Wide<S> {
+        match self.id % 3 {
+            0 => vectors.x * self.normal.x,
+            1 => vectors.y * self.normal.y,
+            _ => vectors.z * self.normal.z,
+        }
+    }
+
     /// The gap to spheres that are at their anchors.
     #[inline(always)]
     pub fn clearance<S: Simd>(&self, anchor: Wide3<S>, radius: Wide<S>) -> Wide<S> {
-        let simd = radius.simd;
-        (anchor - Wide3::splat(simd, self.point)).dot(Wide3::splat(simd, self.normal))
-            - min(radius, splat(simd, self.room))
+        self.across(anchor) - self.point.x * self.normal.element_sum() - min(radius, splat(radius.simd, self.room))
     }
 
     /// The gap to one particle.

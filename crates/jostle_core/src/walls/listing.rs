@@ -9,15 +9,20 @@ use crate::contact::face::{Held, Hold};
 use crate::contact::impact;
 use crate::simd::*;
 use crate::tiles::{Tile, Tiling};
+use crate::workers::Workers;
 use glam::Vec3;
 
 /// What walls and colliders held in the last list, by the indices that particles had before the sort.
 #[derive(Default)]
 pub(crate) struct WallLedger {
-    /// For each particle, its first entry, or an index past the end.
+    tiling: Tiling,
+    /// For each particle, its first entry among its tile's.
     heads: Vec<u32>,
-    entries: Vec<Entry>,
+    entries: Vec<Vec<Entry>>,
 }
+
+/// The entry after the last.
+const NONE: u32 = u32::MAX;
 
 struct Entry {
     /// The id of the wall, or none for a collider.
@@ -29,25 +34,42 @@ struct Entry {
 
 impl WallLedger {
     /// Copies out what the tiles hold against `walls` and colliders, times `scale`. There are now `len` particles.
-    pub fn record(&mut self, tiling: Tiling, tiles: &[Tile], walls: &[Wall], len: usize, scale: f32) {
+    pub fn record(
+        &mut self,
+        workers: Workers,
+        (tiling, tiles): (Tiling, &[Tile]),
+        walls: &[Wall],
+        len: usize,
+        scale: f32,
+    ) {
+        self.tiling = tiling;
         self.heads.fit(len);
-        self.heads.fill(u32::MAX);
-        self.entries.clear();
-        for (index, tile) in tiles.iter().enumerate() {
-            tile.for_each_hold(walls, |particle, wall, normal, Held { impulse, rolling }| {
-                let head = &mut self.heads[tiling.start(index) + particle as usize];
-                let next = std::mem::replace(head, self.entries.len() as u32);
-                let held = Held { impulse: impulse * scale, rolling: rolling * scale };
-                self.entries.push(Entry { wall, next, normal, held });
-            });
-        }
+        self.heads[tiling.start(tiling.count)..].fill(NONE);
+        self.entries.resize_with(tiles.len(), Vec::new);
+        workers.each(
+            &mut self.entries,
+            |nth| tiling.start(nth),
+            &mut self.heads[..],
+            |nth, kept, heads| {
+                let mut entries = std::mem::take(kept);
+                entries.clear();
+                heads.fill(NONE);
+                tiles[nth].for_each_hold(walls, |particle, wall, normal, Held { impulse, rolling }| {
+                    let next = std::mem::replace(&mut heads[particle as usize], entries.len() as u32);
+                    let held = Held { impulse: impulse * scale, rolling: rolling * scale };
+                    entries.push(Entry { wall, next, normal, held });
+                });
+                *kept = entries;
+            },
+        );
     }
 
     /// The normals and holds that a particle had against a wall, or against colliders.
     #[inline]
     pub fn holds(&self, particle: u32, wall: Option<u32>) -> impl Iterator<Item = (Vec3, Held)> {
-        let first = self.entries.get(self.heads[particle as usize] as usize);
-        std::iter::successors(first, |entry| self.entries.get(entry.next as usize))
+        let head = self.heads[particle as usize];
+        let entries = if head == NONE { &[][..] } else { &self.entries[self.tiling.tile_of(particle as usize)] };
+        std::iter::successors(entries.get(head as usize), |entry| entries.get(entry.next as usize))
             .filter(move |entry| entry.wall == wall)
             .map(|entry| (entry.normal, entry.held))
     }
@@ -85,9 +107,11 @@ pub(crate) fn list<S: Simd>(
         let (anchor, radius) = (load(simd, particles.anchor, first).0, load(simd, particles.offset, first).1);
         let (velocity, size) = load(simd, course, first);
         for (wall, near) in walls.iter().zip(near.iter_mut()) {
-            let approach = positive(velocity.dot(Wide3::splat(simd, wall.normal * -span)));
+            let approach = positive(wall.across(velocity) * -span);
             let reachable = wall.clearance(anchor, radius).simd_lt(approach + size * LEASH);
-            near.extend(lanes_of(reachable, particles.len() - first).map(|lane| (first + lane) as u32));
+            if reachable.any_true() {
+                near.extend(lanes_of(reachable, particles.len() - first).map(|lane| (first + lane) as u32));
+            }
         }
     }
 

@@ -11,10 +11,12 @@ pub(crate) use listing::{WallLedger, list};
 
 use crate::arrays::Window;
 use crate::clock::Clock;
+use crate::colliders::Setting;
 use crate::contact::Blend;
 use crate::contact::face::{Balls, Details, Face, Held, Hold};
 use crate::simd::*;
-use crate::tiles::Findings;
+use crate::tiles::{Findings, Tile};
+use crate::workers::Workers;
 use glam::Vec3;
 
 /// Eight particles near one wall. Spare lanes repeat the first.
@@ -58,9 +60,31 @@ impl Wall {
     }
 }
 
+impl Tile {
+    /// Brings the sites up to date, or solves those and the walls, or both. `base` is the tile's first particle.
+    pub fn meet_faces(
+        &mut self,
+        workers: Workers,
+        (mut particles, base): (Window, usize),
+        (walls, setting): (&[Wall], Setting),
+        [updates, solves]: [bool; 2],
+    ) {
+        kernel!(workers.simd, simd => {
+            if updates {
+                self.sites.update(simd, particles.reborrow(), setting, 0.0);
+            }
+            if solves {
+                self.sites.solve(simd, particles.reborrow(), setting, (base, &mut self.strays));
+                let findings = Findings { base, strays: &mut self.strays, log: setting.log };
+                solve(simd, &mut self.walls, walls, particles, findings, setting.clock);
+            }
+        });
+    }
+}
+
 /// Solves a tile's wall contacts.
 #[inline(always)]
-pub(crate) fn solve<S: Simd>(
+fn solve<S: Simd>(
     simd: S,
     batches: &mut [WallBatch],
     walls: &[Wall],
@@ -71,7 +95,7 @@ pub(crate) fn solve<S: Simd>(
     for batch in batches {
         let (at, wall) = (Indices::new(simd, &batch.particles, particles.len()), &walls[batch.wall as usize]);
         let mut balls = Balls::gather(at, &particles);
-        let gap = wide(simd, &batch.clearance) + balls.offset.dot(Wide3::splat(simd, wall.normal));
+        let gap = wide(simd, &batch.clearance) + wall.across(balls.offset);
         let face =
             Face::still(wall.normal, gap, wall.surface, wide(simd, &batch.friction), wide(simd, &batch.threshold));
         let face = Face { sweep_reach: balls.radius + balls.radius, ..face };
