@@ -3,7 +3,8 @@
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use jostle_scenes::validation::{EXPERIMENTS, Finding, Plot};
-use plotters::prelude::*;
+use plotters::prelude::{SeriesLabelPosition::*, *};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// Runs experiments whose answers are known, and prints a Markdown table. It fails if any is missed.
@@ -65,10 +66,13 @@ fn draw(plot: &Plot, path: &Path) -> anyhow::Result<()> {
         let dots = chart.draw_series(curve.iter().map(|&point| Circle::new(point, 2, color.filled())))?;
         dots.label(name).legend(move |(x, y)| Circle::new((x + 8, y), 2, color.filled()));
     }
-    chart
-        .configure_series_labels()
-        .position(SeriesLabelPosition::UpperMiddle)
-        .background_style(WHITE.mix(0.8))
-        .draw()?;
+    let share = |range: &Range<f64>, at: f64| (at - range.start) / (range.end - range.start);
+    let shares: Vec<_> = points().map(|&(x, y)| (share(&chart.x_range(), x), share(&chart.y_range(), y))).collect();
+    let covered =
+        |(x, y): (f64, f64)| shares.iter().filter(|it| (it.0 - x).abs() < 0.5 && (it.1 - y).abs() < 0.3).count();
+    let corners =
+        [(UpperRight, (1.0, 1.0)), (UpperLeft, (0.0, 1.0)), (LowerRight, (1.0, 0.0)), (LowerLeft, (0.0, 0.0))];
+    let emptiest = corners.into_iter().min_by_key(|corner| covered(corner.1)).map_or(UpperRight, |corner| corner.0);
+    chart.configure_series_labels().position(emptiest).background_style(WHITE.mix(0.8)).draw()?;
     Ok(page.present()?)
 }

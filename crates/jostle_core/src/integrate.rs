@@ -88,6 +88,9 @@ pub(crate) fn drive_of_one(particles: &Arrays, index: usize, fields: &[Field]) -
 }
 
 fn felt(fields: &[Field], (centre, radius, lightness): (Vec3, f32, f32), badges: &[Badge], drive: Row) -> Row {
+    if fields.is_empty() {
+        return drive;
+    }
     kernel!(fearless_simd::Level::baseline(), simd => {
         let (radius, lightness) = (splat(simd, radius), splat(simd, lightness));
         let subjects = Subjects { position: Wide3::splat(simd, centre), radius, lightness, badges };

@@ -282,7 +282,7 @@ impl Solver {
     /// Positions move by the velocities, and particles that the list does not cover are swept.
     pub fn advance(&mut self, workers: Workers) {
         let watching = self.active_len() > 0 || !self.springs.is_empty();
-        self.bodies.advance(workers, &mut self.colliders, self.clock, watching);
+        let posed = self.bodies.advance(workers, &mut self.colliders, self.clock, watching);
         let (list, clock) = (&mut self.list, self.clock);
         let [crowd, sleepers] = self.store.two_mut([Set::Crowd, Set::Sleepers]);
         self.sleep.hold_unstruck(crowd);
@@ -314,7 +314,7 @@ impl Solver {
         self.run_loners(workers, Pass::Advance);
         self.colliders.take_in(self.sweep.proxies.0.iter_mut());
         self.sweep.proxies.0.clear();
-        self.colliders.advance(clock.h);
+        self.colliders.advance(clock.h, posed);
         Set::AWAKE.into_iter().for_each(|set| self.store[set].forget_forces());
         self.clock = Clock { remaining: (clock.remaining - 1).max(1), integrated: false, ..clock };
     }

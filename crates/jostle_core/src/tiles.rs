@@ -5,7 +5,7 @@ use crate::buffer::Scratch;
 use crate::colliders::Sites;
 use crate::index::{Hits, Sighting, Sphere};
 use crate::narrow_phase::{Batches, Colours, GroupBatches, Pairs};
-use crate::report::Log;
+use crate::report::{Contact, Log};
 use crate::simd::Row;
 use crate::walls::WallBatch;
 use crate::watch::Watch;
@@ -127,6 +127,8 @@ pub(crate) struct Tile {
     pub strays: Vec<u32>,
     /// The listed contacts that are reported.
     pub watches: Vec<Watch>,
+    /// Those that have pushed since they were last logged, each as it was when it first did.
+    pub pushes: Vec<Contact>,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub scratch: Scratch<TileScratch>,
 }

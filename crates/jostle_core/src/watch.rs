@@ -13,8 +13,8 @@ use glam::Vec3;
 pub(crate) struct Watch {
     particle: u32,
     other: Watched,
-    /// The contact as it was when it first pushed, with all the impulse since.
-    pushed: Option<Contact>,
+    /// Once it has pushed: its place among the tile's pushes, its normal then times its mass, and the impulse since.
+    pushed: Option<(u32, Vec3, f32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,29 +48,29 @@ impl Tile {
         }
     }
 
-    /// A watched contact as it is now, with the last substep's impulse, and its gap in radii.
+    /// A watched contact as it is now, with its mass for an impulse, and its gap in radii.
     fn look_at(&self, watch: &Watch, particles: &Arrays, walls: &[Wall]) -> (Contact, f32) {
         let own = watch.particle as usize;
         let (key, centre, radius) = (particles.badges[own].key, particles.position(own), particles.offset[own].w());
-        let (impulse, lightness) = (self.impulse_of(watch), particles.motion[own].w());
+        let lightness = particles.motion[own].w();
         match watch.other {
             Watched::Pair(other, _) => {
                 let other = other as usize;
                 let apart = (particles.anchor[own].xyz() - particles.anchor[other].xyz())
                     + (particles.offset[own].xyz() - particles.offset[other].xyz());
                 let (normal, other_radius) = (apart.normalize_or(Vec3::Y), particles.offset[other].w());
-                let impulse = impulse.dot(normal).max(0.0) / (lightness + particles.motion[other].w());
+                let mass = 1.0 / (lightness + particles.motion[other].w());
                 let contact = Contact::between(
                     (key, Party::Particle(particles.badges[other].key)),
                     (centre, radius),
                     normal,
-                    impulse,
+                    mass,
                 );
                 (contact, (apart.length() - radius - other_radius) / radius.min(other_radius))
             }
             Watched::Wall(slot) => {
                 let wall = &walls[self.walls[slot as usize / LANES].wall()];
-                let contact = wall.barrier().contact(key, (centre, radius), impulse.dot(wall.normal) / lightness);
+                let contact = wall.barrier().contact(key, (centre, radius), 1.0 / lightness);
                 (contact, wall.gap(particles, own) / radius)
             }
         }
@@ -86,9 +86,14 @@ impl Tile {
     /// Adds the substep's impulses to the watches.
     pub fn tally_watches(&mut self, particles: &Arrays, walls: &[Wall]) {
         for nth in 0..self.watches.len() {
-            if self.impulse_of(&self.watches[nth]) != Vec3::ZERO {
-                let now = self.look_at(&self.watches[nth], particles, walls).0;
-                self.watches[nth].pushed.get_or_insert(Contact { impulse: 0.0, ..now }).impulse += now.impulse;
+            let impulse = self.impulse_of(&self.watches[nth]);
+            if self.watches[nth].pushed.is_none() && impulse != Vec3::ZERO {
+                let contact = self.look_at(&self.watches[nth], particles, walls).0;
+                self.watches[nth].pushed = Some((self.pushes.len() as u32, contact.normal * contact.impulse, 0.0));
+                self.pushes.push(contact);
+            }
+            if let Some((_, along, sum)) = &mut self.watches[nth].pushed {
+                *sum += impulse.dot(*along).max(0.0);
             }
         }
     }
@@ -97,13 +102,14 @@ impl Tile {
     pub fn log_watches(&mut self, particles: &Arrays, walls: &[Wall], end: bool, log: &mut Vec<Contact>) {
         for nth in 0..self.watches.len() {
             match self.watches[nth].pushed.take() {
-                Some(contact) => log.push(contact),
+                Some((place, _, impulse)) => log.push(Contact { impulse, ..self.pushes[place as usize] }),
                 None if end => {
                     let (contact, gap) = self.look_at(&self.watches[nth], particles, walls);
-                    log.extend((gap < PARTED).then_some(Contact { touching: gap < TOUCHING, ..contact }));
+                    log.extend((gap < PARTED).then_some(Contact { touching: gap < TOUCHING, impulse: 0.0, ..contact }));
                 }
                 None => {}
             }
         }
+        self.pushes.clear();
     }
 }

@@ -8,6 +8,7 @@ mod adapter;
 mod awkward;
 #[cfg(feature = "jostle")]
 mod busy;
+mod entrant;
 #[cfg(feature = "jostle")]
 mod horde;
 mod level;
@@ -22,6 +23,7 @@ pub use adapter::{Jostle, spawn_balls, spawn_scene};
 pub use awkward::Awkward;
 #[cfg(feature = "jostle")]
 pub use busy::{BUSY_HASH, busy_hash, furnish, hash};
+pub use entrant::Entrant;
 #[cfg(feature = "jostle")]
 pub use horde::Horde;
 pub use level::Level;

@@ -4,6 +4,7 @@ use super::columns::Columns;
 use super::{Contents, Settings, Snapshot};
 use crate::state::{Member, SimulationState};
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use std::sync::Arc;
 
 const MAGIC: [u8; 6] = *b"JOSTLE";
@@ -17,10 +18,10 @@ struct Body {
     settings: Settings,
     last_serial: u64,
     members: Vec<Member>,
-    columns: Vec<(String, Vec<u8>)>,
+    columns: Vec<(String, ByteBuf)>,
     /// Names the release that can read `state`. Any other starts the solver afresh from the components.
     release: String,
-    state: Vec<u8>,
+    state: ByteBuf,
 }
 
 /// Why bytes are not a snapshot.
@@ -58,9 +59,10 @@ impl Snapshot {
         let mut columns = columns.clone();
         columns.emitter.0.iter_mut().for_each(|(_, emitter)| *emitter = emitter.baked());
         let encode = || {
-            let (mut columns, encoded) = (columns.encode()?, postcard::to_stdvec(state)?);
             // An empty column is a count of zero. A build that lacks its feature need not hear of it.
-            columns.retain(|(_, bytes)| bytes[..] != [0]);
+            let columns = columns.encode()?.into_iter().filter(|(_, bytes)| bytes[..] != [0]);
+            let columns = columns.map(|(name, bytes)| (name, bytes.into())).collect();
+            let encoded = postcard::to_stdvec(state)?.into();
             let (settings, last_serial, members) = (*settings, state.last_serial, members.clone());
             postcard::to_stdvec(&Body { settings, last_serial, members, columns, release: release(), state: encoded })
         };
@@ -106,12 +108,12 @@ impl Snapshot {
 /// As the bytes of [`Snapshot::to_bytes`], so that a snapshot can be a field of a saved game.
 impl Serialize for Snapshot {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_bytes().serialize(serializer)
+        serializer.serialize_bytes(&self.to_bytes())
     }
 }
 
 impl<'de> Deserialize<'de> for Snapshot {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_bytes(&Vec::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+        Self::from_bytes(&ByteBuf::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

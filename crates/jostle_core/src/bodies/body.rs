@@ -94,8 +94,6 @@ pub(crate) struct Body {
     pub decay: [[f32; 2]; 2],
     /// In this step, with the fields.
     pub acceleration: Vec3,
-    /// The impulse and its moment that particles' lasting contacts gave it in the last substep.
-    pub load: [Vec3; 2],
     /// How much of its rows' shift and swing is in its pose.
     pub absorbed: [Vec3; 2],
     /// What its contacts were listed for.
@@ -128,7 +126,6 @@ impl Body {
             force: [Vec3::ZERO; 2],
             decay: [[1.0, 0.0]; 2],
             acceleration: Vec3::ZERO,
-            load: [Vec3::ZERO; 2],
             absorbed: [Vec3::ZERO; 2],
             course: Course::default(),
             touches: Touches::default(),

@@ -16,7 +16,7 @@ impl Placed {
 impl Colliders {
     /// Counts the particles that push each awake body in this substep.
     pub fn count_pushers<'a>(&mut self, proxies: impl Iterator<Item = &'a mut Proxy>) {
-        self.each_awake(|id, _, motions| motions.set_pushers(id, 0.0));
+        self.awake.iter().for_each(|&id| self.motions.set_pushers(id, 0.0));
         for proxy in proxies {
             let pushers = self.motions.pushers(proxy.id) + std::mem::take(&mut proxy.pushers) as f32;
             self.motions.set_pushers(proxy.id, if self.motions.is_dynamic(proxy.id) { pushers } else { 0.0 });
@@ -25,12 +25,12 @@ impl Colliders {
 
     /// Takes back what particles' lasting contacts gave the bodies in `Integrate`, before they give it anew.
     pub fn unload(&mut self) {
-        self.each_awake(|id, placed, motions| {
-            let load = std::mem::take(&mut placed.body.as_mut().expect("it is a body").load);
+        for &id in &self.awake {
+            let load = std::mem::take(&mut self.motions.loads[id.index()]);
             if load != [Vec3::ZERO; 2] {
-                motions.kick(id, load.map(|part| -part));
+                self.motions.kick(id, load.map(|part| -part));
             }
-        });
+        }
     }
 
     /// Gives the bodies what the proxies have gathered, in order, and empties those.
@@ -38,8 +38,8 @@ impl Colliders {
         for proxy in proxies {
             let (id, load, kick) = (proxy.id, std::mem::take(&mut proxy.load), std::mem::take(&mut proxy.kick));
             if self.motions.is_dynamic(id) {
-                let body = self.body_mut(id);
-                body.load = [body.load[0] + load[0], body.load[1] + load[1]];
+                let sum = &mut self.motions.loads[id.index()];
+                *sum = [sum[0] + load[0], sum[1] + load[1]];
                 self.motions.kick(id, [load[0] + kick[0], load[1] + kick[1]]);
                 self.motions.restrain(id);
             } else if kick != [Vec3::ZERO; 2] {

@@ -11,6 +11,7 @@ mod coupling;
 mod islands;
 mod kernel;
 mod motion;
+mod pace;
 mod roster;
 mod sensing;
 
@@ -31,7 +32,7 @@ pub(crate) use sensing::sense;
 use batches::Batches;
 use contacts::{Lister, Scene, Touches};
 use glam::Vec3;
-use motion::Straying;
+use pace::{Pace, Straying};
 
 /// Bodies whose contacts one thread lists at a time.
 const BODIES_IN_A_JOB: usize = 32;
@@ -52,6 +53,8 @@ pub(crate) struct Bodies {
 #[derive(Default)]
 struct Working {
     batches: Batches,
+    /// One for each awake body.
+    paces: Vec<Pace>,
     listers: Vec<Lister>,
     touches: Vec<Touches>,
     /// The substeps that remained when contacts were listed.
@@ -84,22 +87,24 @@ impl Bodies {
             return;
         }
         self.unpack(colliders, stage, false);
-        let (span, Working { batches, listers, touches, listed_at, .. }) = (clock.span(), &mut *self.scratch);
+        let (span, Working { batches, paces, listers, touches, listed_at, .. }) = (clock.span(), &mut *self.scratch);
         loop {
             self.outdates_particles |= !colliders.woken.is_empty();
             colliders.each_woken(|id, placed, motions| {
                 placed.start_moving(id, motions, fields, clock);
                 if clock.integrated {
-                    placed.integrate(id, motions);
+                    placed.pace(id).integrate(motions);
                 }
             });
-            colliders.each_awake(|id, placed, motions| placed.set_course(id, motions, span));
+            paces.clear();
+            touches.clear();
+            colliders.each_awake(|id, placed, motions| {
+                placed.set_course(id, motions, span);
+                paces.push(placed.pace(id));
+                touches.extend(placed.body.as_mut().map(|body| std::mem::take(&mut body.touches)));
+            });
             colliders.refit(span);
 
-            touches.clear();
-            colliders.each_awake(|_, placed, _| {
-                touches.extend(placed.body.as_mut().map(|body| std::mem::take(&mut body.touches)))
-            });
             let (scene, jobs) = (Scene { colliders, walls, clock }, touches.len().div_ceil(BODIES_IN_A_JOB).min(64));
             listers.resize_with(listers.len().max(jobs), Lister::default);
             let (count, data) = (touches.len(), (&mut touches[..], &colliders.awake[..]));
@@ -128,7 +133,7 @@ impl Bodies {
         let scene = Scene { colliders, walls, clock };
         batches.pack(scene);
         batches.fill(workers, scene);
-        colliders.each_awake(|id, _, motions| motions.forget_warm_start(id, clock.integrated));
+        paces.iter().for_each(|pace| colliders.motions.forget_warm_start(pace.id, clock.integrated));
         kernel!(workers.simd, simd => for batch in batches.in_use() {
             batch.warm(simd, &mut colliders.motions, clock.integrated);
         });
@@ -153,13 +158,13 @@ impl Bodies {
 
     /// The `Integrate` stage. If the bodies must be `foreseen`, their next poses are those that this leads to.
     pub fn integrate(&mut self, colliders: &mut Colliders, h: f32, foreseen: bool) {
-        colliders.each_awake(|id, placed, motions| {
-            placed.integrate(id, motions);
-            if foreseen {
+        self.scratch.paces.iter().for_each(|pace| pace.integrate(&mut colliders.motions));
+        if foreseen {
+            colliders.each_awake(|id, placed, motions| {
                 [placed.velocity, placed.angular_velocity] = motions.velocities_of(id);
                 placed.next = placed.pose_after([placed.velocity * h, placed.angular_velocity * h]);
-            }
-        });
+            });
+        }
     }
 
     /// Solves the manifolds.
@@ -170,8 +175,9 @@ impl Bodies {
     }
 
     /// The `Advance` stage. Poses follow in each substep only if something is `watching` them, or they tumble.
-    pub fn advance(&mut self, workers: Workers, colliders: &mut Colliders, clock: Clock, watching: bool) {
-        colliders.each_awake(|id, placed, motions| placed.travel(id, motions, clock.h));
+    /// Returns whether any has.
+    pub fn advance(&mut self, workers: Workers, colliders: &mut Colliders, clock: Clock, watching: bool) -> bool {
+        self.scratch.paces.iter().for_each(|pace| pace.travel(&mut colliders.motions, clock.h));
         let batches = self.scratch.batches.in_use().iter_mut().rev();
         kernel!(workers.simd, simd => for batch in batches.skip_while(|batch| batch.calm && clock.remaining > 1) {
             batch.correct(simd, &mut colliders.motions, clock);
@@ -179,19 +185,24 @@ impl Bodies {
         let (listed_at, mut worst) = (self.scratch.listed_at, Straying::None);
         let times =
             [(listed_at + 1).saturating_sub(clock.remaining), listed_at].map(|substeps| substeps as f32 * clock.h);
-        colliders.each_awake(|id, placed, motions| {
-            worst = worst.max(placed.keep_course(id, motions, times));
-            if watching || placed.body.as_ref().is_some_and(|body| body.tumbles) {
-                placed.catch_up(id, motions, clock.h);
+        let mut posed = false;
+        for pace in &self.scratch.paces {
+            worst = worst.max(pace.keep_course(&mut colliders.motions, times));
+            if watching || pace.tumbles {
+                let (placed, motions) = colliders.with_motions(pace.id);
+                placed.catch_up(pace.id, motions, clock.h);
+                posed = true;
             }
-        });
+        }
         self.scratch.strayed = worst > Straying::None && clock.remaining > 1;
         self.outdates_particles |= worst == Straying::Away;
+        posed
     }
 
     /// Ends a step.
     pub fn end_step(&mut self, colliders: &mut Colliders, stage: Stage) {
         self.unpack(colliders, stage, true);
+        self.scratch.paces.clear();
         colliders.each_awake(|id, placed, motions| {
             placed.own = motions.velocities_of(id);
             [placed.velocity, placed.angular_velocity] = placed.own;

@@ -1,6 +1,7 @@
-//! How one body moves between its contacts.
+//! How one body sets out, and where its rows of motion take it.
 
 use super::body::{Body, Course};
+use super::pace::Pace;
 use crate::clock::Clock;
 use crate::colliders::{ColliderId, Motions, Placed, Pose, turn_by};
 use crate::field::Field;
@@ -10,28 +11,8 @@ use glam::{Mat3, Vec3};
 /// what it falls in a step: at rest, and at most. Higher lists more contacts that never touch; lower lists more often.
 const LEASH: [f32; 2] = [0.01, 0.05];
 
-/// The most that a body which tumbles may turn in a substep, in radians.
-const FASTEST_TUMBLE: f32 = 0.7;
-
 /// The most steps towards a tumbling body's angular velocity in the middle of a substep. Two or three are usual.
 const MOST_TUMBLE_STEPS: usize = 24;
-
-/// A body's contacts are listed again when it has turned this many radians, since they only follow a small turn.
-const WIDEST_TURN: f32 = 0.3;
-
-/// How far a substep may take a body out of what its contacts cover, as a share of its thickness. It forfeits the
-/// rest of that travel and keeps its velocity, so that a sudden blow cannot put it through a wall.
-const OVERSHOOT: f32 = 0.25;
-
-/// How a body has kept to its course.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Straying {
-    None,
-    /// It is early or late, or has turned far: its contacts with bodies and colliders may be others.
-    Along,
-    /// It is where particles do not expect it either.
-    Away,
-}
 
 impl Placed {
     fn parts(&mut self) -> (&mut Body, &crate::Geometry) {
@@ -75,56 +56,19 @@ impl Placed {
         body.course = Course { start: motions.travel_of(id), velocities, leash };
     }
 
-    /// The `Integrate` stage: forces, damping and particles change a body's velocities, and lasting contacts push as
-    /// before.
-    #[inline]
-    pub(super) fn integrate(&self, id: ColliderId, motions: &mut Motions) {
-        let (body, row) = (self.body.as_ref().expect("it is a body"), id.index());
-        let (lightness, agility) = motions.inertia_of(id);
-        let [linear, angular] = body.decay;
-        let pushes = [
-            body.acceleration * body.dynamics.freedom[0] * linear[1] + body.load[0] * lightness,
-            agility * (body.force[1] * angular[1] + body.load[1]),
-        ];
-        for (nth, push) in pushes.into_iter().enumerate() {
-            let (velocity, unaided) = (motions.velocities[nth][row].xyz(), motions.unaided[nth][row].xyz());
-            let next = velocity * body.decay[nth][0] + push + 1e-18 - 1e-18;
-            motions.unaided[nth][row].set_xyz(next);
-            motions.velocities[nth][row].set_xyz(next + (velocity - unaided));
+    /// What the substeps need to know about a body whose course is set.
+    pub(super) fn pace(&self, id: ColliderId) -> Pace {
+        let Body { acceleration, dynamics, force, decay, course, tumbles, .. } =
+            *self.body.as_ref().expect("it is a body");
+        Pace {
+            id,
+            kept: decay.map(|it| it[0]),
+            drive: [acceleration * dynamics.freedom[0] * decay[0][1], force[1] * decay[1][1]],
+            course,
+            bulge: self.geometry.bulge,
+            thickness: self.geometry.thickness,
+            tumbles,
         }
-        motions.restrain(id);
-    }
-
-    /// The `Advance` stage, for the rows alone.
-    #[inline]
-    pub(super) fn travel(&mut self, id: ColliderId, motions: &mut Motions, h: f32) {
-        let (body, row) = (self.parts().0, id.index());
-        motions.restrain(id);
-        let (spin, fastest) = (motions.velocities[1][row].xyz(), FASTEST_TUMBLE / h);
-        if body.tumbles && spin.length_squared() > fastest * fastest {
-            motions.unaided[1][row].add_xyz(spin.clamp_length_max(fastest) - spin);
-            motions.velocities[1][row].set_xyz(spin.clamp_length_max(fastest));
-        }
-        motions.advance(id, h);
-    }
-
-    /// Holds a body near its course, of which `elapsed` seconds out of `span` are over.
-    #[inline]
-    pub(super) fn keep_course(&mut self, id: ColliderId, motions: &mut Motions, [elapsed, span]: [f32; 2]) -> Straying {
-        let (body, geometry) = self.parts();
-        let (row, Course { start, velocities: expected, leash }) = (id.index(), body.course);
-        let [shift, swing] = motions.travel_of(id);
-        let (moved, turned) = (shift - start[0], swing - start[1]);
-        let swerve = (turned - expected[1] * elapsed).length() * geometry.bulge;
-        let widely = geometry.bulge > 0.0 && turned.length_squared() > WIDEST_TURN * WIDEST_TURN;
-        if (moved - expected[0] * elapsed).length() + swerve <= leash {
-            return if widely { Straying::Along } else { Straying::None };
-        }
-        let aside =
-            moved - expected[0] * (moved.dot(expected[0]) / expected[0].length_squared().max(1e-30)).clamp(0.0, span);
-        let allowed = aside.clamp_length_max(leash + OVERSHOOT * geometry.thickness);
-        motions.travel[0][row].add_xyz(allowed - aside);
-        if aside.length() + swerve > 2.0 * leash { Straying::Away } else { Straying::Along }
     }
 
     /// The pose after a further shift and swing.

@@ -46,11 +46,18 @@ impl Colliders {
         self[id].body.as_mut().expect("it is a body")
     }
 
+    #[inline]
+    pub(super) fn with_motions(&mut self, id: ColliderId) -> (&mut Placed, &mut Motions) {
+        (self.slots[id.index()].as_mut().expect("nothing is removed within a step"), &mut self.motions)
+    }
+
     /// Visits the awake bodies, in order.
     #[inline]
     pub(super) fn each_awake(&mut self, mut visit: impl FnMut(ColliderId, &mut Placed, &mut Motions)) {
-        for &id in &self.awake {
-            visit(id, self.slots[id.index()].as_mut().expect("nothing is removed within a step"), &mut self.motions);
+        for nth in 0..self.awake.len() {
+            let id = self.awake[nth];
+            let (placed, motions) = self.with_motions(id);
+            visit(id, placed, motions);
         }
     }
 

@@ -111,6 +111,9 @@ impl Colliders {
             self.leave(id);
         }
 
+        if self[id].body.is_none() {
+            self.motions.loads.get_mut(id.index()).into_iter().for_each(|load| *load = [Vec3::ZERO; 2]);
+        }
         let placed = &mut self[id];
         (placed.geometry, placed.fingerprint) = (collider.geometry.clone(), collider.geometry.fingerprint);
         (placed.finish, placed.shown, placed.glide, placed.own) = (collider.finish, shown, glide, own);

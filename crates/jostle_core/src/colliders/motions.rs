@@ -18,6 +18,8 @@ pub(crate) struct Motions {
     /// For an awake body: its inverse mass along each axis with the number of particles that push it, the diagonal of
     /// its inverse inertia with a one, and the rest of that as XY, YZ and ZX. For all others, zero.
     inertia: [Vec<Row>; 3],
+    /// For a body, the impulse and its moment that particles' lasting contacts gave it in the last substep.
+    pub loads: Vec<[Vec3; 2]>,
 }
 
 /// How eight colliders answer impulses.
@@ -83,6 +85,7 @@ impl Motions {
             rows.resize(rows.len().max(id.index() + 1), Row::default());
             rows[id.index()] = Row::new(value, 0.0);
         }
+        self.loads.resize(self.len(), [Vec3::ZERO; 2]);
     }
 
     /// Counts a substep of length `h` at a collider's velocities.

@@ -103,9 +103,12 @@ impl Colliders {
         self.plant();
     }
 
-    /// Moves the colliders on by a substep of length `h`.
-    pub fn advance(&mut self, h: f32) {
+    /// Moves the colliders on by a substep of length `h`. The bodies are left out unless some have new `poses`.
+    pub fn advance(&mut self, h: f32, poses: bool) {
         for &id in &self.movers {
+            if !poses && self.motions.is_dynamic(id) {
+                continue;
+            }
             let placed = self.slots[id.index()].as_mut().expect("nothing is removed within a step");
             placed.pose = placed.next;
             if placed.body.is_none() {

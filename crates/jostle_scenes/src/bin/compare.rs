@@ -1,10 +1,8 @@
 //! Runs Jostle beside Box3D and Rapier, turn about, and prints a Markdown table.
 
 use clap::{Parser, ValueEnum};
-use jostle_scenes::{Figures, Kind, Quality};
+use jostle_scenes::{Entrant, Figures, Kind, Quality};
 use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -35,36 +33,9 @@ fn scene(text: &str) -> std::result::Result<(Kind, usize), String> {
     Ok((Kind::from_str(name, true)?, count.parse().map_err(|error| format!("the count: {error}"))?))
 }
 
-/// Builds a binary of the package in `folder`, and returns its path.
-fn build(folder: &Path, binary: &str, rustflags: &str) -> Result<PathBuf> {
-    let output = Command::new(env!("CARGO"))
-        .args(["build", "--release", "--message-format=json-render-diagnostics", "--bin", binary])
-        .current_dir(folder)
-        .env("RUSTFLAGS", rustflags)
-        .stderr(Stdio::inherit())
-        .output()?;
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
-    let path = messages.flatten().find_map(|message| message["executable"].as_str().map(PathBuf::from));
-    path.ok_or_else(|| format!("{binary} did not build").into())
-}
-
-fn run(binary: &Path, variant: &str, (kind, count): (Kind, usize), options: &Options) -> Result<Figures> {
-    let output = Command::new(binary)
-        .args([kind.to_string(), count.to_string(), format!("--variant={variant}")])
-        .args([format!("--threads={}", options.threads), format!("--seed={}", options.seed)])
-        .stderr(Stdio::inherit())
-        .output()?;
-    serde_json::from_slice(&output.stdout).map_err(|_| format!("{} failed on {kind}", binary.display()).into())
-}
-
 fn main() -> Result<()> {
     let options = Options::parse();
-    let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut entrants = vec![(build(here, "adapter", "")?, if options.rolling { "rolling" } else { "" })];
-    for peer in &options.peers {
-        let binary = build(&here.join("../../benches/peers"), peer, "-C target-cpu=native")?;
-        entrants.push((binary, if options.rolling { "" } else { "locked" }));
-    }
+    let entrants = Entrant::all(&options.peers, options.rolling)?;
 
     println!(
         "| Scene | ms | p99 | Faster peer, ms | Ratio | Overlap per ball | Worst overlap | Speed | Energy | Escaped | Stretch |"
@@ -74,8 +45,8 @@ fn main() -> Result<()> {
     for &scene in &options.scenes {
         let (mut own, mut peers) = (Vec::new(), Vec::new());
         for _ in 0..options.repeats {
-            for (nth, (binary, variant)) in entrants.iter().enumerate() {
-                if nth == 0 { &mut own } else { &mut peers }.push(run(binary, variant, scene, &options)?);
+            for (nth, entrant) in entrants.iter().enumerate() {
+                if nth == 0 { &mut own } else { &mut peers }.push(entrant.run(scene, options.threads, options.seed)?);
             }
         }
         let fastest = |runs: Vec<Figures>| runs.into_iter().min_by(|a, b| a.mean_ms.total_cmp(&b.mean_ms));

@@ -1,0 +1,102 @@
+//! Contact events, and lists of what entities touch.
+
+mod report;
+mod sides;
+
+use crate::particle::reread;
+use crate::state::{Member, SimulationState};
+use crate::{StepSystems, schedule, sensor};
+use bevy_ecs::message::MessageRegistry;
+use bevy_ecs::prelude::*;
+#[cfg(feature = "reflect")]
+use bevy_reflect::std_traits::ReflectDefault;
+use derive_more::Deref;
+use glam::Vec3;
+
+/// The particle, collider or bounds gets [`ContactStarted`] and [`ContactEnded`], as messages and for observers.
+///
+/// Events come at the end of a step: first all that ended, then all that started, each in the order in which the
+/// entities were spawned. Sleep ends no contact, and a bounce ends in the step after it starts.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[component(on_add = reread, on_remove = reread)]
+pub struct ReportContacts;
+
+/// On a particle, collider or bounds, lists what it touched in the last step, in the order in which those were spawned.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Deref)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[component(on_add = reread, on_remove = reread)]
+pub struct Touching(Vec<Entity>);
+
+/// An entity with [`ReportContacts`] or [`Sensor`](crate::Sensor) has begun to touch another. An observer may despawn either.
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+pub struct ContactStarted {
+    /// The entity that reports.
+    pub entity: Entity,
+    /// The particle, collider or bounds that it touches.
+    pub other: Entity,
+    /// Where, in world space. In a [`Planar`](crate::Planar) world its Z is zero.
+    pub point: Vec3,
+    /// The unit direction from `other` towards `entity`.
+    pub normal: Vec3,
+    /// The push along the normal in this step, in N·s. It is zero for a sensor.
+    pub impulse: f32,
+}
+
+/// An entity with [`ReportContacts`] or [`Sensor`](crate::Sensor) has stopped touching another, which may be because that was
+/// despawned.
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ContactEnded {
+    /// The entity that reports.
+    pub entity: Entity,
+    /// What it touched.
+    pub other: Entity,
+}
+
+/// A contact, from one side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Touch {
+    pub own: Member,
+    pub other: Member,
+    /// Whether `own` has been told that it started.
+    pub announced: bool,
+}
+
+pub(crate) fn register(world: &mut World) {
+    MessageRegistry::register_message::<ContactStarted>(world);
+    MessageRegistry::register_message::<ContactEnded>(world);
+    schedule::add_to_step(
+        world,
+        (report::report, sensor::despawn_entrants, list_touching)
+            .chain()
+            .in_set(StepSystems::Report)
+            .after(crate::stats::count),
+    );
+}
+
+/// Writes the events as messages, and then shows each to the observers unless one has despawned its entity.
+pub(crate) fn announce<E>(world: &mut World, events: Vec<E>)
+where
+    E: Message + EntityEvent + Copy + for<'a> Event<Trigger<'a>: Default>,
+{
+    world.write_message_batch(events.iter().copied());
+    for event in events {
+        if world.entities().contains_spawned(event.event_target()) {
+            world.trigger(event);
+            world.flush();
+        }
+    }
+}
+
+pub(crate) fn list_touching(mut lists: Query<(&crate::Serial, &mut Touching)>, state: Res<SimulationState>) {
+    for (&serial, mut list) in &mut lists {
+        let others = state.touches_of(serial).map(|other| other.entity);
+        if !list.iter().copied().eq(others.clone()) {
+            list.0.clear();
+            list.0.extend(others);
+        }
+    }
+}
