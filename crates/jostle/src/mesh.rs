@@ -2,11 +2,6 @@
 
 use crate::prelude::*;
 use bevy_mesh::{Mesh, MeshAccessError, MeshVertexAttribute, PrimitiveTopology, VertexAttributeValues};
-use bevy_platform::collections::HashMap;
-use glam::BVec3;
-
-/// Vertices are the same if they are within this share of the largest coordinate of each other.
-const ROUNDING: f32 = 1e-6;
 
 /// Why a Bevy `Mesh` cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -38,22 +33,6 @@ fn vectors(mesh: &Mesh, attribute: MeshVertexAttribute) -> Result<&[Vec3], MeshE
     values.map(bytemuck::cast_slice).ok_or(MeshError::Attribute(attribute.name))
 }
 
-/// Gives one position to the vertices that only rounding parts, as it does along the seams of Bevy's round shapes.
-fn welded(vertices: &[Vec3]) -> Vec<Vec3> {
-    let extent = vertices.iter().map(|vertex| vertex.abs().max_element()).fold(0.0, f32::max);
-    let (near, mut seen) = (ROUNDING * extent, HashMap::<_, Vec3>::new());
-    let cell = |point: Vec3| (point / (2.0 * near)).floor().as_ivec3();
-    let weld = |&vertex: &Vec3| {
-        let corners = (0..8).map(|k| Vec3::from(BVec3::new(k & 1 != 0, k & 2 != 0, k & 4 != 0)) * 2.0 - 1.0);
-        let mut neighbours = corners.filter_map(|corner| seen.get(&cell(vertex + corner * near)).copied());
-        neighbours.find(|other| other.abs_diff_eq(vertex, near)).unwrap_or_else(|| {
-            seen.insert(cell(vertex), vertex);
-            vertex
-        })
-    };
-    vertices.iter().map(weld).collect()
-}
-
 impl Collider {
     /// The triangles of a Bevy mesh, as a [`trimesh`](Self::trimesh), a [`solid_mesh`](Self::solid_mesh) or their
     /// [`convex_hull`](Self::convex_hull). Only the last can be a [`RigidBody`].
@@ -78,7 +57,7 @@ impl Collider {
             }
             other => return Err(MeshError::Topology(other)),
         };
-        Ok(make(welded(vertices), triangles)?)
+        Ok(make(vertices.to_vec(), triangles)?)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Membranes as meshes, and springs and sway chains as lines.
 
 use crate::scene::Instance;
-use crate::{Color, Lines, Material, Mesh, place_of};
+use crate::{Color, Lines, Material, Mesh};
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use glam::{Affine3A, Vec3};
@@ -34,18 +34,12 @@ pub(crate) fn membranes(world: &mut World, flat: impl Fn(Vec3) -> Vec3) -> (Vec<
 /// The springs and the chains that have a colour.
 pub(crate) fn lines(world: &mut World, flat: impl Fn(Vec3) -> Vec3) -> Vec<Lines> {
     let mut all = world.query::<(&Serial, &Color, AnyOf<(&Spring, &SwayChain)>)>();
-    let end = |end: SpringEnd| match end {
-        SpringEnd::Point(point) => point,
-        SpringEnd::On(entity, offset) => {
-            let (_, rotation, position) = place_of(world, entity).to_scale_rotation_translation();
-            position + rotation * offset
-        }
-    };
+    let end = |end: SpringEnd| end.point(|entity| Some((world.get(entity)?, world.get(entity))));
     let lines = |(_, &color, (spring, chain)): (_, &Color, (Option<&Spring>, Option<&SwayChain>))| {
         let links = chain.into_iter().flat_map(|chain| {
             std::iter::once(chain.root()).chain(chain.points()).zip(chain.points()).map(<[Vec3; 2]>::from)
         });
-        let segments = spring.map(|spring| spring.ends.map(end)).into_iter().chain(links);
+        let segments = spring.and_then(|it| Some([end(it.ends[0])?, end(it.ends[1])?])).into_iter().chain(links);
         Lines { segments: segments.map(|ends| ends.map(&flat)).collect(), color, width: WIDTH }
     };
     all.iter(world).sort::<&Serial>().map(lines).collect()

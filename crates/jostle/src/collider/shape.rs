@@ -106,7 +106,8 @@ impl Collider {
 
     /// The solid within a closed mesh: particles that start inside come out, and a [`Sensor`] covers all of it.
     ///
-    /// Besides the errors of [`trimesh`](Self::trimesh), it is one if the mesh has a hole.
+    /// Besides the errors of [`trimesh`](Self::trimesh), it is one if the mesh has a hole. A seam that only
+    /// rounding has opened is none.
     pub fn solid_mesh(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, ShapeError> {
         Shape::solid_mesh(vertices, triangles).map(Self::of)
     }

@@ -87,15 +87,8 @@ fn contacts(state: If<Res<SimulationState>>, mut gizmos: Gizmos<JostleGizmos>) {
 
 fn springs(all: Query<&Spring>, places: Query<(&Position, Option<&Rotation>)>, mut gizmos: Gizmos<JostleGizmos>) {
     let Some(color) = gizmos.config_ext.springs else { return };
-    let place = |end: SpringEnd| match end {
-        SpringEnd::Point(point) => Some(point),
-        SpringEnd::On(entity, offset) => {
-            let (position, rotation) = places.get(entity).ok()?;
-            Some(position.0 + rotation.map_or(offset, |rotation| rotation.normalize() * offset))
-        }
-    };
     for spring in &all {
-        if let [Some(from), Some(to)] = spring.ends.map(place) {
+        if let [Some(from), Some(to)] = spring.ends.map(|end| end.point(|entity| places.get(entity).ok())) {
             gizmos.line(from, to, color);
         }
     }

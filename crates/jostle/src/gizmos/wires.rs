@@ -38,9 +38,12 @@ pub(super) fn shape(drawn: &ColliderShape, place: Affine3A, patch: f32, pen: &mu
     let mut line = |from: Vec3, to: Vec3| pen(place.transform_point3(from), place.transform_point3(to));
     // The first `sides` lines of the circle that starts one way from its centre, and turns towards another.
     let mut arc = |centre: Vec3, start: Vec3, towards: Vec3, sides: u32| {
-        let point = |nth: u32| (nth as f32 * TAU / SIDES as f32).sin_cos();
-        let point = |nth: u32| centre + start * point(nth).1 + towards * point(nth).0;
-        (0..sides).for_each(|nth| line(point(nth), point(nth + 1)));
+        (1..=sides).fold(centre + start, |from, nth| {
+            let (sine, cosine) = (nth as f32 * TAU / SIDES as f32).sin_cos();
+            let to = centre + start * cosine + towards * sine;
+            line(from, to);
+            to
+        });
     };
     let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
     // A round shape's radius at its bottom and at its top, its height between them, and whether it has domes.

@@ -67,6 +67,19 @@ pub enum SpringEnd {
     Point(Vec3),
 }
 
+impl SpringEnd {
+    /// Where it is in the world, given an entity's [`Position`] and any [`Rotation`].
+    pub fn point<'a>(self, pose: impl FnOnce(Entity) -> Option<(&'a Position, Option<&'a Rotation>)>) -> Option<Vec3> {
+        match self {
+            Self::Point(point) => Some(point),
+            Self::On(entity, offset) => {
+                let (position, rotation) = pose(entity)?;
+                Some(position.0 + rotation.map_or(offset, |rotation| rotation.normalize() * offset))
+            }
+        }
+    }
+}
+
 impl From<Entity> for SpringEnd {
     fn from(entity: Entity) -> Self {
         Self::On(entity, Vec3::ZERO)

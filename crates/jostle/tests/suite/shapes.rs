@@ -255,3 +255,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_solid_mesh_may_have_a_seam_that_rounding_has_opened_and_no_wider_one() {
+    let split_by = |gap: f32| {
+        let (mut corners, mut faces) = octahedron();
+        corners.push(corners[0] + Vec3::Z * gap);
+        faces[0][0] = 6;
+        Collider::solid_mesh(corners, faces)
+    };
+    assert!(split_by(2e-7).is_ok() && matches!(split_by(1e-3), Err(ShapeError::Open(..))));
+}

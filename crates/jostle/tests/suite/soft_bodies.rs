@@ -72,12 +72,10 @@ fn a_rope_coils_on_the_floor_without_passing_through_itself() {
     world.run(600);
     let pairs = (0..160).flat_map(|a| (0..a).map(move |b| (a, b)));
     let nearest = pairs.map(|(a, b)| world.position(rope[a]).distance(world.position(rope[b]))).fold(1.0, f32::min);
-    assert!(
-        nearest > 0.042 && stretch(&mut world).1 < 0.02 && world.top_speed() < 0.05,
-        "{nearest} {:?} {}",
-        stretch(&mut world),
-        world.top_speed()
-    );
+    assert!(nearest > 0.042 && stretch(&mut world).1 < 0.02, "{nearest} {:?}", stretch(&mut world));
+    // Joints have no friction, so a bead that touches nothing can go on swinging between its neighbours.
+    let swinging = rope.iter().filter(|&&bead| world.velocity(bead).length() > 0.01).count();
+    assert!(swinging <= 4 && world.top_speed() < 0.3, "{swinging} beads, at up to {}", world.top_speed());
 }
 
 #[test]

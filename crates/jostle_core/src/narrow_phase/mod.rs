@@ -109,6 +109,7 @@ pub(crate) fn solve<S: Simd>(
             carried.ends = batch.ends(simd, len);
         }
         for (batch, carried) in strip.iter().zip(&mut *carried) {
+            prefetch(batch, STRIP);
             let (a, b) = carried.ends.get(simd);
             let (offset, reach) = a.gather_relative(b, particles.offset);
             let (velocity, lightness) = a.gather_relative(b, particles.motion);
@@ -125,6 +126,7 @@ pub(crate) fn solve<S: Simd>(
             }
         } else {
             for (((batch, carried), work), turning) in lanes.zip(&*turnings) {
+                prefetch(turning, STRIP);
                 *work = carried.relax(batch, Some((turning, particles.spin)), temper, clock);
             }
         }

@@ -1,6 +1,6 @@
 //! Works out what stays the same for a pair until pairs are next listed.
 
-use super::{GroupBatches, Ledger, PairBatch};
+use super::{GroupBatches, Ledger, PairBatch, STRIP};
 use crate::arrays::{Badge, Window};
 use crate::clock::Clock;
 use crate::contact::{Blend, impact};
@@ -32,6 +32,7 @@ pub(crate) fn prepare<S: Simd>(
 ) {
     for (batches, turnings) in batches.colours() {
         for (nth, batch) in batches.iter_mut().enumerate() {
+            prefetch(batch, STRIP);
             let entries = wide(simd, &batch.size).to_bits();
             batch.a = (WideIndex::load_array(simd, batch.a) - base as u32).to_array();
             batch.b = (WideIndex::load_array(simd, batch.b) - base as u32).to_array();

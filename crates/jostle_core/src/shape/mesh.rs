@@ -2,7 +2,11 @@
 
 use super::{Fill, Shape, ShapeError, check_points, length, outline};
 use crate::limits::MAX_PIECES;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{BVec3, DVec3, Vec2, Vec3};
+use std::collections::BTreeMap;
+
+/// Vertices are the same if they are within this share of the largest coordinate of each other.
+const ROUNDING: f32 = 1e-6;
 
 /// How far a heightfield's base lies below its lowest point, as a share of its longer side.
 const BASE_DEPTH: f32 = 0.05;
@@ -15,17 +19,20 @@ impl Shape {
     }
 
     /// The solid within closed triangles, which may all be wound either way.
-    pub fn solid_mesh(vertices: Vec<Vec3>, mut triangles: Vec<[u32; 3]>) -> Result<Self, ShapeError> {
+    pub fn solid_mesh(mut vertices: Vec<Vec3>, mut triangles: Vec<[u32; 3]>) -> Result<Self, ShapeError> {
         check(&vertices, &triangles)?;
-        let corners = || triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize]));
-        if let Some(&[from, to]) = border(corners()).first() {
-            return Err(ShapeError::Open(from, to));
+        let hole = |vertices: &[Vec3]| border(corners(vertices, &triangles)).first().copied();
+        if hole(&vertices).is_some() {
+            vertices = welded(&vertices);
+            if let Some([from, to]) = hole(&vertices) {
+                return Err(ShapeError::Open(from, to));
+            }
         }
         let volume = |corners: [Vec3; 3]| {
             let [a, b, c] = corners.map(|corner| (corner - vertices[0]).as_dvec3());
             a.dot(b.cross(c))
         };
-        if corners().map(volume).sum::<f64>() < 0.0 {
+        if corners(&vertices, &triangles).map(volume).sum::<f64>() < 0.0 {
             triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
         Ok(Self::Mesh { vertices, triangles, fill: Fill::Solid })
@@ -89,6 +96,26 @@ pub(super) fn check(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), Sha
     }
     let has_area = |triangle: &[u32; 3]| normal(triangle.map(|index| vertices[index as usize])).is_some();
     if triangles.iter().any(has_area) { Ok(()) } else { Err(ShapeError::Empty("mesh")) }
+}
+
+fn corners(vertices: &[Vec3], triangles: &[[u32; 3]]) -> impl Iterator<Item = [Vec3; 3]> {
+    triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize]))
+}
+
+/// Gives one position to the vertices that only rounding parts, as it does along the seams of round shapes.
+fn welded(vertices: &[Vec3]) -> Vec<Vec3> {
+    let extent = vertices.iter().map(|vertex| vertex.abs().max_element()).fold(0.0, f32::max);
+    let (near, mut seen) = (ROUNDING * extent, BTreeMap::<_, Vec3>::new());
+    let cell = |point: Vec3| (point / (2.0 * near)).floor().as_ivec3().to_array();
+    let weld = |&vertex: &Vec3| {
+        let corners = (0..8).map(|k| Vec3::from(BVec3::new(k & 1 != 0, k & 2 != 0, k & 4 != 0)) * 2.0 - 1.0);
+        let mut neighbours = corners.filter_map(|corner| seen.get(&cell(vertex + corner * near)).copied());
+        neighbours.find(|other| other.abs_diff_eq(vertex, near)).unwrap_or_else(|| {
+            seen.insert(cell(vertex), vertex);
+            vertex
+        })
+    };
+    vertices.iter().map(weld).collect()
 }
 
 /// A triangle's unit normal, if it has an area.

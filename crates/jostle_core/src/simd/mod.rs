@@ -9,7 +9,7 @@ mod vector;
 
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use rows::{
-    Ends, FLAT_ORDER, Indices, Row, load, load_flat, spread_w, store, store_flat, transpose, with_w,
+    Ends, FLAT_ORDER, Indices, Row, load, load_flat, prefetch, spread_w, store, store_flat, transpose, with_w,
 };
 pub(crate) use vector::{Vectors, Wide3};
 

@@ -296,3 +296,19 @@ pub(crate) fn spread_w<S: Simd>(pair: Wide<S>) -> Wide<S> {
     let doubled = zip_halves(pair, pair).1;
     zip_halves(doubled, doubled).1
 }
+
+/// Asks for the item that lies so many `ahead` of this one in its array, if any does, to be brought into the cache.
+/// Passes that stride through large items hide their pattern from the processor.
+#[inline(always)]
+pub(crate) fn prefetch<T>(item: &T, ahead: usize) {
+    let start = std::ptr::from_ref(item).wrapping_add(ahead).cast::<i8>();
+    for line in 0..size_of::<T>().div_ceil(64) {
+        let address = start.wrapping_add(64 * line);
+        // SAFETY: every x86-64 processor has the instruction, which reads nothing and takes any address.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+        }
+        _ = address;
+    }
+}

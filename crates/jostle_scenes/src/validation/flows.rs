@@ -20,8 +20,12 @@ pub fn hopper() -> Outcome {
     let shutter = full.spawn((Collider::half_space(Vec3::Y), GRIP)).id();
     rough_floor(&mut full, [6.0 * D, radius]);
     full.spawn((Collider::half_space(Vec3::Y), Position(Vec3::Y * -8.0 * D), DespawnOnEnter));
-    full.spawn_batch(column(count, radius, D).into_iter().map(grain));
-    run(&mut full, 5.0);
+    // Dropped all at once, the grains would ram themselves denser than a poured bed, whose density the law takes.
+    for _ in 0..4 {
+        let top = positions(&mut full).iter().map(|at| at.y).fold(0.0, f32::max);
+        full.spawn_batch(column(count / 4, radius, top + D).into_iter().map(grain));
+        run(&mut full, 2.0);
+    }
     let fill = bulk(&mut full, radius - 2.0 * D, 20.0 * D);
     full.despawn(shutter);
     let filled = Snapshot::take(&mut full);

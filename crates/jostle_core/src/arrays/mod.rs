@@ -1,65 +1,16 @@
 //! The packed arrays that the stages work on.
 
+mod badge;
+mod window;
+
+pub(crate) use badge::{Badge, lanes_where};
+pub(crate) use window::Window;
+
+use crate::Particle;
 use crate::buffer::Snug;
 use crate::contact::spin::AGILITY;
 use crate::simd::*;
-use crate::workers::Split;
-use crate::{Filter, Key, Particle};
 use glam::{DVec3, Vec3};
-
-/// Who a row belongs to, and what it may meet.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Badge {
-    pub key: Key,
-    /// Counts births, so it does not depend on the caller's keys.
-    pub id: u32,
-    pub filter: Filter,
-    pub reports: bool,
-    /// Whether the row only stands in for a sleeper.
-    pub stand_in: bool,
-    /// For how many reviews it has been quiet.
-    pub quiet: u8,
-    /// [`Self::SPINS`] and [`Self::SENSOR`], in one byte that keeps a badge small.
-    pub traits: u8,
-}
-
-impl Badge {
-    /// The key of a particle that has been removed, and stays in the arrays until the next sort.
-    pub const GONE: Key = Key(u32::MAX);
-
-    const SPINS: u8 = 1;
-    const SENSOR: u8 = 2;
-
-    pub fn spins(self) -> bool {
-        self.traits & Self::SPINS != 0
-    }
-
-    pub fn is_sensor(self) -> bool {
-        self.traits & Self::SENSOR != 0
-    }
-
-    /// Whether colliders push the row.
-    pub fn is_tangible(self) -> bool {
-        !self.is_sensor() && !self.stand_in
-    }
-
-    pub fn is_gone(self) -> bool {
-        self.key == Self::GONE
-    }
-
-    /// Whether a particle lives in this row.
-    pub fn is_resident(self) -> bool {
-        !self.is_gone() && !self.stand_in
-    }
-}
-
-/// The lanes whose badges pass a test. Lanes past the end repeat the last.
-#[inline(always)]
-pub(crate) fn lanes_where<S: Simd>(simd: S, badges: &[Badge], test: impl Fn(&Badge) -> bool) -> Mask<S> {
-    let bit = |lane: usize| u64::from(test(&badges[lane.min(badges.len() - 1)])) << lane;
-    Mask::from_bitmask(simd, (0..LANES).map(bit).sum())
-}
 
 /// How much overwriting a particle changed it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -314,59 +265,5 @@ impl Arrays {
             spin_unaided: &mut self.spin_unaided,
             badges: &mut self.badges,
         }
-    }
-}
-
-/// Consecutive particles of [`Arrays`], which one thread has to itself.
-pub(crate) struct Window<'a> {
-    pub anchor: &'a mut [Row],
-    pub offset: &'a mut [Row],
-    pub motion: &'a mut [Row],
-    pub unaided: &'a mut [Row],
-    pub surface: &'a mut [Row],
-    pub drive: &'a mut [Row],
-    /// These two are empty if nothing spins.
-    pub spin: &'a mut [Row],
-    pub spin_unaided: &'a mut [Row],
-    pub badges: &'a mut [Badge],
-}
-
-impl Window<'_> {
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.badges.len()
-    }
-
-    pub fn reborrow(&mut self) -> Window<'_> {
-        let Self { anchor, offset, motion, unaided, surface, drive, spin, spin_unaided, badges } = self;
-        Window { anchor, offset, motion, unaided, surface, drive, spin, spin_unaided, badges }
-    }
-
-    /// Turns a particle once by a torque, if it spins.
-    #[inline]
-    pub fn twist(&mut self, index: usize, torque: Vec3) {
-        if let Some(spin) = self.spin.get_mut(index) {
-            self.spin_unaided[index].add_xyz(torque * spin.w());
-            spin.add_xyz(torque * spin.w());
-        }
-    }
-
-    /// The first index of each block of eight.
-    #[inline(always)]
-    pub fn blocks(&self) -> impl Iterator<Item = usize> + use<> {
-        (0..self.len().div_ceil(LANES)).map(|block| block * LANES)
-    }
-}
-
-impl Split for Window<'_> {
-    fn split(self, at: usize) -> (Self, Self) {
-        let rows = [self.anchor, self.offset, self.motion, self.unaided, self.surface, self.drive];
-        let spin_cut = at.min(self.spin.len());
-        let ((low, high), spins) = ((rows, self.badges).split(at), [self.spin, self.spin_unaided].split(spin_cut));
-        let window = |([anchor, offset, motion, unaided, surface, drive], badges): ([_; 6], _),
-                      [spin, spin_unaided]: [_; 2]| {
-            Self { anchor, offset, motion, unaided, surface, drive, spin, spin_unaided, badges }
-        };
-        (window(low, spins.0), window(high, spins.1))
     }
 }
