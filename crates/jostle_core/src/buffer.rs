@@ -31,7 +31,7 @@ impl<T> Snug<T> for Vec<T> {
     }
 }
 
-/// Working memory that carries no state: it is written before it is read, so a clone starts empty.
+/// Working memory that no later step's result depends on, so a clone starts empty.
 #[derive(Default)]
 pub(crate) struct Scratch<T>(T);
 

@@ -8,7 +8,7 @@ pub struct Step {
     pub dt: f32,
     /// The number of equal parts that it is taken in.
     pub substeps: u32,
-    /// Whether particles may sleep.
+    /// Whether particles and bodies may sleep.
     pub sleep: bool,
     /// Whether everything lies in the plane Z = 0, and must stay there.
     pub planar: bool,

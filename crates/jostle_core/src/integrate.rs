@@ -9,7 +9,7 @@ use glam::Vec3;
 use std::ops::{Add, Mul, Sub};
 
 /// Speeds far below this, in m/s, are rounded to zero, so that damping never leaves slow denormal numbers behind.
-const VANISHING_SPEED: f32 = 1e-18;
+pub(crate) const VANISHING_SPEED: f32 = 1e-18;
 
 /// Vectors as a [`Drive`] takes them: eight in lanes, or two flat rows.
 pub(crate) trait Driven<S: Simd>:

@@ -1,4 +1,4 @@
-//! The numerics behind [Jostle](https://docs.rs/jostle): spheres that push each other, on packed arrays.
+//! The numerics behind [Jostle](https://docs.rs/jostle): particles, colliders, bodies and springs, on packed arrays.
 //!
 //! Games depend on `jostle`, which checks their numbers and drives a [`Solver`] from `bevy_ecs`. This crate knows
 //! nothing of entities, and its interface may change in any release.

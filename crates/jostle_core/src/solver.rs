@@ -47,8 +47,8 @@ pub struct Solver {
     loners_are_ahead: bool,
     /// Whether nothing looks at the particles between this step's stages.
     unwatched: bool,
-    /// Whether the crowd has yet to go through `Integrate` or `Walls`, as part of the stage that follows.
-    owes_a_stage: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    owed: Option<Owed>,
     #[cfg_attr(feature = "serde", serde(skip))]
     sweep: Scratch<Sweep>,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -57,6 +57,13 @@ pub struct Solver {
     flocks: Scratch<Vec<Flock>>,
     #[cfg_attr(feature = "serde", serde(skip))]
     sensing: Scratch<Sensing>,
+}
+
+/// A stage that the crowd has yet to go through. The next one does it first for each tile, which is then in the cache.
+#[derive(Clone, Copy, PartialEq)]
+enum Owed {
+    Integrate,
+    Walls,
 }
 
 /// How much work the current or last step took.
@@ -79,7 +86,7 @@ impl Solver {
         Counts { pairs: self.list.pair_count(), ..self.counts }
     }
 
-    /// The touches of the step so far, of the particles and enclosures that report them. Pairs come in any order.
+    /// The touches of the step so far, of all that report them. Pairs come in any order. A clone has none.
     pub fn contacts(&self) -> impl std::ops::Deref<Target = Vec<Contact>> {
         self.log.read()
     }
@@ -172,9 +179,10 @@ impl Solver {
 
     /// Accelerations, fields, damping and springs change the velocities, and lasting contacts push as in the last substep.
     pub fn integrate(&mut self, workers: Workers) {
+        self.pay(workers);
         self.with_bodies(workers, Bodies::list);
         self.bodies.integrate(&mut self.colliders, self.clock.h, self.store[Set::Loners].len() > 0);
-        let (clock, fields) = (self.clock, &self.fields);
+        let fields = &self.fields;
         if !fields.is_empty() {
             self.store[Set::Crowd].remember_steady();
             let particles = self.store[Set::Crowd].window();
@@ -182,14 +190,32 @@ impl Solver {
                 kernel!(workers.simd, simd => integrate::feel(simd, window, fields));
             });
         }
-        self.owes_a_stage = self.is_plain() && self.springs.are_asleep() && self.list.is_leased();
-        if !self.owes_a_stage {
-            let particles = self.store[Set::Crowd].window();
-            workers.chunks(particles.len(), particles, |_, window| integrate::run(workers, window, clock));
+        self.owed = Some(Owed::Integrate);
+        if !(self.is_plain() && self.springs.are_asleep() && self.list.is_leased()) {
+            self.pay(workers);
         }
         self.run_loners(workers, Pass::Integrate);
         self.pull_springs(workers);
         self.clock.integrated = true;
+    }
+
+    /// Takes the crowd through any stage that it owes. Each stage starts so, as a caller may have left out the last.
+    fn pay(&mut self, workers: Workers) {
+        match self.owed.take() {
+            Some(Owed::Integrate) => {
+                let (particles, clock) = (self.store[Set::Crowd].window(), self.clock);
+                workers.chunks(particles.len(), particles, |_, window| integrate::run(workers, window, clock));
+            }
+            Some(Owed::Walls) => self.meet_faces(workers, [true, true]),
+            None => {}
+        }
+    }
+
+    /// Returns whether the crowd owes this `stage`, which is then the caller's to do. Any other is paid.
+    fn take_over(&mut self, workers: Workers, stage: Owed) -> bool {
+        let owes = self.owed.take_if(|owed| *owed == stage).is_some();
+        self.pay(workers);
+        owes
     }
 
     /// Whether the crowd's stages follow each other with nothing between.
@@ -199,10 +225,11 @@ impl Solver {
 
     /// Wakes sleepers, sorts the particles and lists the pairs that can touch, if the last list no longer covers them.
     pub fn broad_phase(&mut self, workers: Workers) {
-        let Self { store, list, sleep, walls, colliders, clock, .. } = self;
-        if !sleep.is_pending() && list.renew(workers, &store[Set::Crowd], *clock) {
+        if !self.sleep.is_pending() && self.list.renew(workers, &self.store[Set::Crowd], self.clock) {
             return;
         }
+        self.pay(workers);
+        let Self { store, list, sleep, walls, colliders, clock, .. } = self;
         list.log_watches(&mut store[Set::Crowd], colliders, false, &mut self.log);
         list.tiles.iter_mut().for_each(|tile| self.suspects.append(&mut tile.sites.buried));
         sleep.exchange(workers, store, &self.fields, *clock);
@@ -222,6 +249,7 @@ impl Solver {
 
     /// Listed pairs push each other apart.
     pub fn narrow_phase(&mut self, workers: Workers) {
+        let owed = self.take_over(workers, Owed::Integrate);
         let (list, crowd, clock) = (&mut self.list, &mut self.store[Set::Crowd], self.clock);
         self.sleep.hold(crowd);
         let outlook = Outlook {
@@ -230,7 +258,6 @@ impl Solver {
             typical_pull: list.index.plan.typical_pull,
             steered: self.widely_steered,
         };
-        let owed = std::mem::take(&mut self.owes_a_stage);
         let first = |window: Window| {
             if owed {
                 integrate::run(workers, window, clock);
@@ -244,14 +271,15 @@ impl Solver {
 
     /// Particles and then bodies rest on each other, the colliders and the enclosures' walls, and reflect from them.
     pub fn walls(&mut self, workers: Workers) {
+        self.pay(workers);
         if self.walls.is_empty() && !self.colliders.any_solid() {
             return;
         }
         self.run_loners(workers, Pass::Sites);
         if !self.colliders.any_body() {
-            self.owes_a_stage = self.is_plain();
-            if !self.owes_a_stage {
-                self.meet_faces(workers, [true, true]);
+            self.owed = Some(Owed::Walls);
+            if !self.is_plain() {
+                self.pay(workers);
             }
             return self.run_loners(workers, Pass::Walls);
         }
@@ -281,13 +309,13 @@ impl Solver {
 
     /// Positions move by the velocities, and particles that the list does not cover are swept.
     pub fn advance(&mut self, workers: Workers) {
+        let owed = self.take_over(workers, Owed::Walls);
         let watching = self.active_len() > 0 || !self.springs.is_empty();
         let posed = self.bodies.advance(workers, &mut self.colliders, self.clock, watching);
         let (list, clock) = (&mut self.list, self.clock);
         let [crowd, sleepers] = self.store.two_mut([Set::Crowd, Set::Sleepers]);
         self.sleep.hold_unstruck(crowd);
         let (tiling, times) = (list.tiling, (clock.h, list.progress()));
-        let owed = std::mem::take(&mut self.owes_a_stage);
         let faces = (&self.walls[..], Setting { colliders: &self.colliders, log: &self.log, clock });
         tiling.each(workers, &mut list.tiles, (crowd.window(), &list.course[..]), |k, tile, mut particles| {
             if owed {
@@ -321,6 +349,7 @@ impl Solver {
 
     /// Ends the step: particles leave any wall that rounding has left them in, and quiet ones fall asleep.
     pub fn end_step(&mut self, workers: Workers) {
+        self.pay(workers);
         self.with_bodies(workers, Bodies::end_step);
         let (list, crowd, clock) = (&mut self.list, &mut self.store[Set::Crowd], self.clock);
         if !list.walls.is_empty() {

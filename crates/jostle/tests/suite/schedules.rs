@@ -75,3 +75,25 @@ fn a_component_written_in_the_middle_of_a_step_is_not_lost() {
     assert!(world.position(placed).abs_diff_eq(Vec3::new(DT, 1.0, 0.0), 1e-6));
     assert!(world.velocity(driven).abs_diff_eq(Vec3::X, 1e-6));
 }
+
+#[test]
+fn a_stage_that_the_game_switches_off_takes_no_other_with_it() {
+    let fall = |off: SubstepSystems, watched: bool| {
+        let mut world = world();
+        world.spawn(Bounds::floor(0.0));
+        let balls = [0.1, 0.35, 5.0].map(|height| world.ball(Vec3::Y * height, Vec3::ZERO, ()));
+        world.run(1);
+        let mut schedules = world.resource_mut::<Schedules>();
+        schedules.configure_sets(SubstepSchedule, off.run_if(|| false));
+        if watched {
+            schedules.add_systems(SubstepSchedule, || {});
+        }
+        world.run(20);
+        balls.map(|ball| (world.position(ball), world.velocity(ball)))
+    };
+    use SubstepSystems::*;
+    for off in [Integrate, NarrowPhase, Walls, Advance] {
+        assert_eq!(fall(off, false), fall(off, true), "{off:?}");
+    }
+    assert!((fall(NarrowPhase, false)[2].1.y + 9.81 * 21.0 * DT).abs() < 1e-3);
+}

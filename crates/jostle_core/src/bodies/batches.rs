@@ -3,15 +3,11 @@
 use super::contacts::{Manifold, POINTS, Scene};
 use super::kernel::Batch;
 use crate::colliders::{ColliderId, Colliders, Placed};
-use crate::report::{Contact, Log, Party};
 use crate::simd::*;
 use glam::Vec3;
 
 /// A bounce that would rise less than this share of the thinner side's thickness does not happen.
 const LOWEST_BOUNCE: f32 = 0.01;
-
-/// Surfaces this share of a thickness apart touch, and a touch lasts until the second share.
-const TOUCHING: [f32; 2] = [1e-4, 0.01];
 
 /// A body rests on another if their normal is this near to straight up: within 60°.
 const UPRIGHT: f32 = 0.5;
@@ -117,20 +113,6 @@ impl Batches {
     }
 }
 
-impl Manifold {
-    /// The normal in the world, and each point's arm and gap.
-    fn in_world(&self, own: &Placed, side: &crate::colliders::Pose) -> (Vec3, impl Iterator<Item = (Vec3, f32)>) {
-        let (normal, turn) = (side.turn * self.normal, own.pose.turn);
-        let height = side.arm(own.pivot()).dot(normal);
-        (
-            normal,
-            self.points
-                .iter()
-                .map(move |point| (turn * point.own, height - point.level + (turn * point.own).dot(normal))),
-        )
-    }
-}
-
 impl Batch {
     fn set(&mut self, lane: usize, scene: Scene, (id, manifold): (ColliderId, &Manifold)) {
         let (own, side, clock) = (&scene.colliders[id], scene.frame(manifold.side), scene.clock);
@@ -172,32 +154,5 @@ impl Batch {
         (self.mutual[lane], self.fall[lane]) = (f32::from(mutual), pull * clock.h);
         (self.thickness[lane], self.threshold[lane]) =
             (thickness, 2.0 * pull * clock.h + (2.0 * LOWEST_BOUNCE * pull * thickness).sqrt());
-    }
-}
-
-/// Logs the unpacked manifolds that have pushed. At the `end` of a step, it also logs those that only touch.
-pub(super) fn report(scene: Scene, end: bool, log: &Log) {
-    for &id in &scene.colliders.awake {
-        let own = &scene.colliders[id];
-        for manifold in own.manifolds() {
-            let side = scene.frame(manifold.side);
-            if own.finish.reports || side.finish.reports {
-                let (normal, points) = manifold.in_world(own, &side.pose);
-                let Some((arm, gap)) = points.min_by(|a, b| a.1.total_cmp(&b.1)) else { continue };
-                let ([touching, lasting], impulse) =
-                    (TOUCHING.map(|share| gap < share * own.geometry.thickness), manifold.pushed);
-                if impulse > 0.0 || end && lasting {
-                    let point = own.pivot().as_vec3() + (arm - normal * gap);
-                    log.add(Contact {
-                        own: Party::Collider(id),
-                        other: side.party,
-                        point,
-                        normal,
-                        impulse,
-                        touching: touching || impulse > 0.0,
-                    });
-                }
-            }
-        }
     }
 }

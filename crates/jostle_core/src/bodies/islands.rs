@@ -53,7 +53,7 @@ impl Colliders {
             let mut sleepers = Vec::new();
             self.find(
                 |other| other.overlaps(bounds).into(),
-                |id, placed, _| sleepers.extend((placed.body.is_some() && !placed.is_awake_body()).then_some(id)),
+                |id, placed, _| sleepers.extend(placed.is_sleeping_body().then_some(id)),
             );
             sleepers.sort_unstable();
             sleepers.into_iter().for_each(|id| self.wake(id));

@@ -12,6 +12,7 @@ mod islands;
 mod kernel;
 mod motion;
 mod pace;
+mod report;
 mod roster;
 mod sensing;
 
@@ -117,7 +118,7 @@ impl Bodies {
                 },
             );
 
-            let asleep = |id: &_| colliders[*id].body.is_some() && !colliders[*id].is_awake_body();
+            let asleep = |id: &_| colliders[*id].is_sleeping_body();
             let sides = touches.iter().filter(|_| colliders.any_asleep()).flat_map(|touches| &touches.manifolds);
             let touched: Vec<_> = sides.filter_map(|manifold| manifold.side.collider()).filter(asleep).collect();
             let mut touches = touches.drain(..);
@@ -151,7 +152,7 @@ impl Bodies {
             });
             self.scratch.batches.unpack(colliders, clock.rate);
             if log.is_open() {
-                batches::report(Scene { colliders, walls, clock }, end, log);
+                report::report(Scene { colliders, walls, clock }, end, log);
             }
         }
     }

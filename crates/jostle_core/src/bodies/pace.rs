@@ -2,6 +2,7 @@
 
 use super::body::Course;
 use crate::colliders::{ColliderId, Motions};
+use crate::integrate::VANISHING_SPEED;
 use glam::Vec3;
 
 /// The most that a body which tumbles may turn in a substep, in radians.
@@ -49,7 +50,7 @@ impl Pace {
         let pushes = [self.drive[0] + load[0] * lightness, agility * (self.drive[1] + load[1])];
         for (nth, push) in pushes.into_iter().enumerate() {
             let (velocity, unaided) = (motions.velocities[nth][row].xyz(), motions.unaided[nth][row].xyz());
-            let next = velocity * self.kept[nth] + push + 1e-18 - 1e-18;
+            let next = velocity * self.kept[nth] + push + VANISHING_SPEED - VANISHING_SPEED;
             motions.unaided[nth][row].set_xyz(next);
             motions.velocities[nth][row].set_xyz(next + (velocity - unaided));
         }

@@ -10,6 +10,11 @@ impl Placed {
         self.body.as_ref().is_some_and(|body| body.island.is_none())
     }
 
+    #[inline]
+    pub fn is_sleeping_body(&self) -> bool {
+        self.body.as_ref().is_some_and(|body| body.island.is_some())
+    }
+
     /// How far any of it may stray from its course unnoticed.
     #[inline]
     pub fn leash(&self) -> f32 {

@@ -41,7 +41,7 @@ pub(crate) fn sense(colliders: &Colliders, log: &Log) {
         .lively()
         .filter(|(_, placed)| is_restless(placed) && (placed.finish.sensor || is_sensed(placed)))
     {
-        let swept = own.bounds.union(own.geometry.tree.bounds().placed(own.start.position.as_vec3(), own.start.turn));
+        let swept = own.bounds.union(own.start.box_of(&own.geometry));
         scene.colliders.find(
             |bounds| bounds.overlaps(swept).into(),
             |other_id, other, _| match other.finish.filter.meets(own.finish.filter) {

@@ -150,7 +150,7 @@ impl PairList {
     /// Whether any particle could be further than its skin from the end of its sphere by the end of the step.
     fn will_drift(&self, workers: Workers, particles: &Arrays, clock: Clock) -> bool {
         let drifts = AtomicBool::new(false);
-        let (behind, ahead) = (self.index.plan.span, clock.remaining as f32 * clock.h);
+        let (behind, ahead) = (self.index.plan.span, clock.span());
         let rows = ((&particles.offset[..], &particles.motion[..]), &self.course[..]);
         workers.chunks(particles.len(), rows, |_, ((offset, motion), course)| {
             kernel!(workers.simd, simd => for first in (0..course.len()).step_by(LANES) {

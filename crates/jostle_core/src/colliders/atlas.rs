@@ -14,12 +14,9 @@ pub struct Atlas {
 
 impl FromIterator<(Geometry, Vec3, Quat)> for Atlas {
     fn from_iter<I: IntoIterator<Item = (Geometry, Vec3, Quat)>>(members: I) -> Self {
-        let place = |(geometry, position, rotation): (_, Vec3, Quat)| {
-            (geometry, Pose::new(position.as_dvec3(), rotation.as_dquat()))
-        };
+        let place = |(geometry, position, rotation): (_, Vec3, Quat)| (geometry, Pose::of(position, rotation));
         let (members, mut tree): (Vec<_>, _) = (members.into_iter().map(place).collect(), Tree::default());
-        let bounds =
-            members.iter().map(|(geometry, pose)| geometry.tree.bounds().placed(pose.position.as_vec3(), pose.turn));
+        let bounds = members.iter().map(|(geometry, pose)| pose.box_of(geometry));
         tree.refill(&mut bounds.zip(0..).collect::<Vec<_>>());
         Self { members, tree }
     }

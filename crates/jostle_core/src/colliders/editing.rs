@@ -60,7 +60,7 @@ impl Colliders {
     pub fn insert(&mut self, collider: &Collider) -> ColliderId {
         let id = self.vacancies.pop().unwrap_or(ColliderId(self.slots.len().max(1) as u32));
         self.slots.resize(self.slots.len().max(id.index() + 1), None);
-        let pose = Pose::new(collider.position.as_dvec3(), collider.rotation.as_dquat());
+        let pose = Pose::of(collider.position, collider.rotation);
         self.slots[id.index()] = Some(Placed {
             geometry: collider.geometry.clone(),
             fingerprint: !collider.geometry.fingerprint,
@@ -91,7 +91,7 @@ impl Colliders {
     /// Overwrites a collider. Values that it already has change nothing.
     pub fn update(&mut self, id: ColliderId, collider: &Collider) {
         let (placed, shown) = (&mut self[id], (collider.position, collider.rotation));
-        let goal = Pose::new(collider.position.as_dvec3(), collider.rotation.as_dquat());
+        let goal = Pose::of(collider.position, collider.rotation);
         let (own, glide) = (collider.velocities, collider.glide);
         let gliding = glide.map_or([Vec3::ZERO; 2], |time| placed.pose.velocities_to(&goal, time));
         let velocities = [own[0] + gliding[0], own[1] + gliding[1]];

@@ -165,7 +165,7 @@ impl Placed {
 
     /// The box around it through the next `dt` seconds.
     pub fn swept(&self, dt: f32) -> Aabb {
-        let now = self.geometry.tree.bounds().placed(self.pose.position.as_vec3(), self.pose.turn);
+        let now = self.pose.box_of(&self.geometry);
         let travel = self.velocity * dt;
         now.union(Aabb { min: now.min + travel, max: now.max + travel })
             .padded(self.sway(self.geometry.bulge.min(self.geometry.extent), dt) + 2.0 * self.leash())

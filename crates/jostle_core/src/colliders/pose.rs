@@ -1,6 +1,7 @@
 //! Where a collider is. It is kept in `f64`, whose quaternions give the same bits on every processor, and in which
 //! slow motion far from the origin is not rounded away.
 
+use crate::shape::{Aabb, Geometry};
 use glam::{DQuat, DVec3, Mat3, Quat, Vec3};
 
 /// A position and an orientation.
@@ -40,6 +41,16 @@ impl Pose {
     #[inline(always)]
     pub fn arm(&self, point: DVec3) -> Vec3 {
         (point - self.position).as_vec3()
+    }
+
+    /// From the numbers that the caller knows.
+    pub fn of(position: Vec3, rotation: Quat) -> Self {
+        Self::new(position.as_dvec3(), rotation.as_dquat())
+    }
+
+    /// The box around a geometry that has this pose.
+    pub fn box_of(&self, geometry: &Geometry) -> Aabb {
+        geometry.tree.bounds().placed(self.position.as_vec3(), self.turn)
     }
 
     /// A point in this frame.

@@ -125,12 +125,7 @@ impl Colliders {
             placed.was_changed = std::mem::take(&mut placed.changed);
             let mut goal = placed.pose;
             if let Some(time) = placed.glide {
-                goal = Pose::new(placed.shown.0.as_dvec3(), placed.shown.1.as_dquat()).after(
-                    Vec3::ZERO,
-                    dt,
-                    placed.own[0],
-                    placed.own[1],
-                );
+                goal = Pose::of(placed.shown.0, placed.shown.1).after(Vec3::ZERO, dt, placed.own[0], placed.own[1]);
                 placed.pose = if time <= dt { goal } else { placed.pose };
             }
             if placed.own[0] != Vec3::ZERO {

@@ -171,7 +171,7 @@ impl<S: Simd> Tested<S> {
     #[inline(always)]
     pub fn crowd(&self, radius: f32) -> u32 {
         let core = min(self.reach, splat(self.reach.simd, radius)) * 0.5;
-        (self.hit & self.distance_squared.simd_lt(core * core)).to_bitmask().count_ones()
+        Tested { hit: self.hit & self.distance_squared.simd_lt(core * core), ..*self }.sighting(0).lanes().count_ones()
     }
 
     #[inline(always)]

@@ -85,7 +85,7 @@ impl<S: Simd> Block<'_, '_, S> {
     fn fly(&mut self, steady: (Wide3<S>, Wide<S>), mut around: Surroundings) {
         let (clock, mut near) = (around.clock, u64::MAX);
         if around.fields.is_empty() && self.balls.spin.is_none() {
-            let range = range(self.balls.velocity.length(), steady.0, clock.remaining as f32 * clock.h);
+            let range = range(self.balls.velocity.length(), steady.0, clock.span());
             near = 0;
             for (nth, wall) in around.walls.iter().enumerate() {
                 near |= u64::from(self.gap(wall).simd_le(range).any_true()) << nth.min(63);

@@ -112,7 +112,7 @@ impl Flock {
         self.spheres.clear();
         self.sites.clear();
         if colliders.any_solid() {
-            let dt = clock.remaining as f32 * clock.h;
+            let dt = clock.span();
             self.spheres.fit(self.len);
             particles.anchor.clone_into(&mut self.anchors);
             for first in particles.blocks() {

@@ -1,5 +1,6 @@
 //! The shapes of colliders: what a game describes, and the [`Geometry`] that is made of it.
 
+mod aabb;
 mod cast;
 mod convex;
 mod geometry;
@@ -11,10 +12,11 @@ mod primitive;
 mod tree;
 mod triangles;
 
+pub(crate) use aabb::Aabb;
 pub(crate) use cast::Sought;
 pub use geometry::Geometry;
 pub(crate) use geometry::{Leaf, Nearest};
-pub(crate) use tree::{Aabb, Tree};
+pub(crate) use tree::Tree;
 
 use crate::limits::{MAX_EXTENT, MAX_NESTING, MAX_PIECES, MIN_RADIUS};
 use glam::{Quat, Vec3};

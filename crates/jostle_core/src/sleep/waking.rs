@@ -46,7 +46,7 @@ impl Sleep {
         scratch.woken_from.clear();
         if store.sleeping() > 0 {
             scratch.marks.resize(store[Set::Sleepers].len(), false);
-            let span = clock.remaining as f32 * clock.h;
+            let span = clock.span();
             let jobs = self.look_around(workers, store, &mut scratch.jobs, span);
             kernel!(workers.simd, simd => self.choose_wakers(simd, store, &mut scratch, jobs, span));
             for nth in 0..scratch.slots.len() {

@@ -10,6 +10,7 @@ mod knots;
 mod link;
 mod net;
 mod rest;
+mod runs;
 mod skin;
 mod strand;
 mod weave;

@@ -5,6 +5,7 @@ use super::anchor::Anchor;
 use super::batch::Batch;
 use super::link::{End, Link, Place, TieId};
 use super::net::{Bundle, Island, Net};
+use super::runs::{Run, coloured, runs};
 use super::skin::Skin;
 use crate::arrays::Badge;
 use crate::colliders::Colliders;
@@ -37,9 +38,6 @@ struct Thread {
     ends: [(Option<usize>, f32); 2],
     nodes: [u32; 2],
 }
-
-/// Links that follow each other, each with whether it is taken from its second end.
-type Run = Vec<(usize, bool)>;
 
 /// What is being woven.
 struct Loom<'a> {
@@ -197,12 +195,13 @@ impl Loom<'_> {
         let (soft, stiff): (Vec<usize>, _) =
             (0..threads.len()).partition(|&thread| self.swing(threads[thread]) <= RESOLVED);
         let singles = soft.into_iter().map(|thread| vec![(thread, false)]).collect();
+        let links: Vec<_> = threads.iter().map(|thread| thread.nodes).collect();
         let mut degrees = vec![0; net.keys.len()];
         stiff.iter().flat_map(|&thread| threads[thread].nodes).for_each(|node| degrees[node as usize] += 1);
         let is_lone = |run: &Run| run.iter().flat_map(|it| threads[it.0].nodes).all(|node| degrees[node as usize] <= 2);
-        for (runs, are_strands) in [(singles, false), (runs(threads, &stiff, &degrees), true)] {
+        for (runs, are_strands) in [(singles, false), (runs(&links, &stiff, &degrees), true)] {
             net.soft = net.batches.len();
-            let runs = coloured(runs, threads, net.keys.len());
+            let runs = coloured(runs, &links, net.keys.len());
             for lanes in runs.chunk_by(|a, b| a.0 == b.0).flat_map(|it| it.chunks(LANES)) {
                 let first = net.batches.len();
                 net.batches.resize(first + lanes[0].1.len(), Batch::default());
@@ -246,58 +245,4 @@ impl Loom<'_> {
             }
         }
     }
-}
-
-/// Joins stiff links end to end: where they were made one after the other, as the threads of a cloth are, and along
-/// whatever does not branch.
-fn runs(threads: &[&Thread], stiff: &[usize], degrees: &[u32]) -> Vec<Run> {
-    // An end of a link is twice its number, plus which end it is.
-    let node = |end: usize| threads[end / 2].nodes[end % 2] as usize;
-    let (mut last, mut joints) = (vec![None; degrees.len()], vec![None; 2 * threads.len()]);
-    let ends = || stiff.iter().flat_map(|thread| [2 * thread, 2 * thread + 1]);
-    for (end, nth) in ends().zip(0..) {
-        if let Some((other, earlier)) = last[node(end)].replace((end, nth / 2))
-            && joints[other].is_none()
-            && (earlier + 1 == nth / 2
-                || degrees[node(end)] == 2 && degrees[node(end ^ 1)].min(degrees[node(other ^ 1)]) <= 2)
-        {
-            (joints[end], joints[other]) = (Some(other), Some(end));
-        }
-    }
-
-    let (mut runs, mut taken, mut visitor) =
-        (Vec::<Run>::new(), vec![false; threads.len()], vec![usize::MAX; degrees.len()]);
-    // Rings have no free end, and are cut wherever they are first met.
-    for first in ends().filter(|&end| joints[end].is_none()).chain(ends()) {
-        let mut next = Some(first);
-        while let Some(end) = next.filter(|end| !taken[end / 2]) {
-            if end == first || visitor[node(end ^ 1)] == runs.len() {
-                runs.push(Run::new());
-            }
-            (visitor[node(end)], visitor[node(end ^ 1)], taken[end / 2]) = (runs.len(), runs.len(), true);
-            runs.last_mut().expect("there is one now").push((end / 2, end % 2 == 1));
-            next = joints[end ^ 1];
-        }
-    }
-    runs
-}
-
-/// Gives runs that share a node different colours, and sorts them by colour and then from long to short.
-fn coloured(runs: Vec<Run>, threads: &[&Thread], nodes: usize) -> Vec<(usize, Run)> {
-    // For each node, the colours that it has among the first 64, and how many beyond them it has used up.
-    let mut used = vec![(0u64, 0); nodes];
-    let paint = |run: Run| {
-        let nodes = || run.iter().flat_map(|&(thread, _)| threads[thread].nodes).map(|node| node as usize);
-        let (first, beyond) =
-            nodes().fold((0, 0), |(first, beyond), node| (first | used[node].0, used[node].1.max(beyond)));
-        let free = u64::trailing_ones(first);
-        let colour = if free < 64 { free as usize } else { 64 + beyond };
-        nodes().for_each(|node| {
-            used[node] = (used[node].0 | 1u64.unbounded_shl(free), used[node].1.max(colour.saturating_sub(63)))
-        });
-        (colour, run)
-    };
-    let mut runs: Vec<_> = runs.into_iter().map(paint).collect();
-    runs.sort_by_key(|(colour, run)| (*colour, std::cmp::Reverse(run.len())));
-    runs
 }

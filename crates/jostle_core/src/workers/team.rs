@@ -98,7 +98,8 @@ impl Team {
         // SAFETY: `posting` takes the job back under the write lock before this returns or unwinds, and helpers reach
         // it only through the read lock. So no call outlasts the borrow.
         let lasting = unsafe { std::mem::transmute::<&(dyn Fn(usize) + Sync), &'static (dyn Fn(usize) + Sync)>(job) };
-        let posting = Posting(board);
+        let mut panic = None;
+        let posting = Posting(board, &mut panic);
         board.post(Some(lasting));
         board.round.0.fetch_add(1, Release);
         for (helper, present) in board.present[..threads - 1].iter().enumerate() {
@@ -110,19 +111,19 @@ impl Team {
         }
         job(0);
         drop(posting);
-        let panic = board.panic.lock().expect("no job runs under it").take();
         if let Some(panic) = panic {
             resume_unwind(panic);
         }
     }
 }
 
-/// Takes a job back when it is dropped.
-struct Posting<'a>(&'a Board);
+/// Takes a job back when it is dropped, with any helper's panic.
+struct Posting<'a>(&'a Board, &'a mut Option<Box<dyn Any + Send>>);
 
 impl Drop for Posting<'_> {
     fn drop(&mut self) {
         self.0.post(None);
+        *self.1 = self.0.panic.lock().expect("no job runs under it").take();
         self.0.busy.0.store(false, Release);
     }
 }

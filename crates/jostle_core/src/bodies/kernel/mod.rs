@@ -35,7 +35,7 @@ mod velocities;
 use super::contacts::POINTS;
 use crate::colliders::Motions;
 use crate::simd::*;
-use pair::{Both, Coupling, Impulses, Pair};
+use pair::{Both, Coupling, Impulses, Pair, lowest};
 
 /// Eight manifolds that share no body. Spare lanes repeat the first.
 #[derive(Clone, Copy, Default)]
@@ -137,7 +137,7 @@ impl Batch {
         let (travel, gaps) = (pair.gather(&motions.travel), each_point!(k => wide(simd, &self.clearances[k])));
         let had = travel.parting(&pair);
         self.clearances = each_point!(k => (gaps[k] - had[k]).to_array());
-        let overlap = positive(-min(min(gaps[0], gaps[1]), min(gaps[2], gaps[3])));
+        let overlap = positive(-lowest(gaps));
         self.slack = min(overlap, wide(simd, &self.slack)).to_array();
         self.anchor = (travel.at(&pair, self.grip.load(simd)) - self.crept.load(simd)).stored();
     }

@@ -41,6 +41,16 @@ pub(super) fn sum<T: std::ops::Add<Output = T>>([a, b, c, d]: [T; POINTS]) -> T 
     (a + b) + (c + d)
 }
 
+#[inline(always)]
+pub(super) fn lowest<S: Simd>([a, b, c, d]: [Wide<S>; POINTS]) -> Wide<S> {
+    min(min(a, b), min(c, d))
+}
+
+#[inline(always)]
+pub(super) fn highest<S: Simd>([a, b, c, d]: [Wide<S>; POINTS]) -> Wide<S> {
+    max(max(a, b), max(c, d))
+}
+
 impl<S: Simd> Both<S> {
     /// The body's motion less the side's, at the body's centre, and likewise their turning.
     #[inline(always)]

@@ -3,7 +3,7 @@
 //! Where one body holds another up, only the upper one is moved, and batches come here from the bottom up. So one
 //! pass straightens a whole stack, whatever its masses.
 
-use super::pair::{Pair, sum};
+use super::pair::{Pair, highest, sum};
 use super::{Batch, POINTS};
 use crate::clock::Clock;
 use crate::colliders::{Inertia, Motions};
@@ -59,10 +59,7 @@ impl Batch {
         );
         let crept = creep(&pair, travel.at(&pair, old.grip) - anchor, sticks);
         self.crept = crept.stored();
-        if max(max(max(errors[0], errors[1]), max(errors[2], errors[3])), crept.max_magnitude())
-            .simd_gt(thickness * SLOP)
-            .any_true()
-        {
+        if max(highest(errors), crept.max_magnitude()).simd_gt(thickness * SLOP).any_true() {
             let (inertia, least) =
                 (self.yielding(pair.inertia(motions)), each_point!(k => only(closed[k], splat(simd, f32::MIN))));
             travel.push(&pair, &inertia, pair.total(self.couplings[1].settle([zero; POINTS], lacking, least)));
@@ -88,7 +85,7 @@ impl Batch {
         let (simd, mut both) = (pair.normal.x.simd, pair.gather(&motions.velocities));
         let (parting, zero) = (both.parting(pair), splat(simd, 0.0));
         let closing = each_point!(k => only(sinking[k], -parting[k]));
-        let closing = max(max(closing[0], closing[1]), max(closing[2], closing[3]));
+        let closing = highest(closing);
         let fast = closing.simd_gt(wide(simd, &self.threshold)) & wide(simd, &self.restitution).simd_eq(0.0);
         if fast.any_true() {
             let mut lower = both;
@@ -97,7 +94,7 @@ impl Batch {
                 *side = [side[0] * holds, side[1] * holds];
             }
             let giving = lower.parting(pair);
-            let giving = max(max(giving[0].abs(), giving[1].abs()), max(giving[2].abs(), giving[3].abs()));
+            let giving = highest(each_point!(k => giving[k].abs()));
             let stops = fast & giving.simd_lt(closing * STILL + wide(simd, &self.fall) * SETTLING);
             let lacking = each_point!(k => (stops & sinking[k]).select(-parting[k], splat(simd, -1e12)));
             let (blow, mut unaided) = (

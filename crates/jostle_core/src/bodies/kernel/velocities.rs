@@ -4,7 +4,7 @@
 //! ever. So between bodies, a load that differs from what it has lately been leaks away. That damps every swing, and
 //! unlike a plain leak it leaves nothing sinking.
 
-use super::pair::{Both, Impulses, Pair, sum};
+use super::pair::{Both, Impulses, Pair, lowest, sum};
 use super::{Batch, POINTS};
 use crate::clock::Clock;
 use crate::colliders::{Inertia, Motions};
@@ -66,7 +66,7 @@ impl Batch {
         let errors = each_point!(k => old.loads[k].simd_gt(0.0).select((targets[k] - parting[k]).abs(), positive(targets[k] - parting[k])));
         let (slip, twist) = (both.at(&pair, old.grip) - self.belt.load(simd), both.relative(&pair).1.dot(pair.normal));
         let slips = only(sum(old.loads).simd_gt(0.0), slip.max_magnitude() + twist.abs() * wide(simd, &self.thickness));
-        let overlap = -min(min(gaps[0], gaps[1]), min(gaps[2], gaps[3]));
+        let overlap = -lowest(gaps);
         let unrest = max(overlap, (sum(errors) + slips) * clock.h) + self.belt.load(simd).max_magnitude();
         self.calm = unrest.simd_lt(wide(simd, &self.thickness) * CALM).all_true();
         if (sum(errors) + slips).simd_le(wide(simd, &self.fall) * NEGLIGIBLE).all_true() {
@@ -89,7 +89,7 @@ impl Batch {
             targets =
                 each_point!(k => (strikes[k] & bounces).select(max(own[k], parting[k]) * -restitution, targets[k]));
             // A bounce starts from a little way off, so its pair is moved to where the true path would end.
-            let lead = positive(min(min(gaps[0], gaps[1]), min(gaps[2], gaps[3]))) * (restitution + 1.0);
+            let lead = positive(lowest(gaps)) * (restitution + 1.0);
             travel.part(&inertia, pair.normal * -only(struck & bounces, lead));
             pair.scatter(&mut motions.travel, &travel);
         }
