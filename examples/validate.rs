@@ -68,10 +68,19 @@ fn draw(plot: &Plot, path: &Path) -> anyhow::Result<()> {
     }
     let share = |range: &Range<f64>, at: f64| (at - range.start) / (range.end - range.start);
     let shares: Vec<_> = points().map(|&(x, y)| (share(&chart.x_range(), x), share(&chart.y_range(), y))).collect();
-    let covered =
-        |(x, y): (f64, f64)| shares.iter().filter(|it| (it.0 - x).abs() < 0.5 && (it.1 - y).abs() < 0.3).count();
-    let corners =
-        [(UpperRight, (1.0, 1.0)), (UpperLeft, (0.0, 1.0)), (LowerRight, (1.0, 0.0)), (LowerLeft, (0.0, 0.0))];
+    let covered = |(x, y): (f64, f64)| {
+        shares
+            .iter()
+            .filter(|it| (it.0 - x).abs() < if x == 0.5 { 0.25 } else { 0.5 } && (it.1 - y).abs() < 0.3)
+            .count()
+    };
+    let corners = [
+        (UpperRight, (1.0, 1.0)),
+        (UpperLeft, (0.0, 1.0)),
+        (LowerRight, (1.0, 0.0)),
+        (LowerLeft, (0.0, 0.0)),
+        (UpperMiddle, (0.5, 1.0)),
+    ];
     let emptiest = corners.into_iter().min_by_key(|corner| covered(corner.1)).map_or(UpperRight, |corner| corner.0);
     chart.configure_series_labels().position(emptiest).background_style(WHITE.mix(0.8)).draw()?;
     Ok(page.present()?)
