@@ -72,17 +72,19 @@ impl PairIndex {
         simd: S,
         mut range: Range<usize>,
         (sieve, oversized_pairs): (Sieve, &[[u32; 2]]),
-        (pairs, sightings): (&mut Pairs, &mut Vec<Sighting>),
+        (pairs, overflow): (&mut Pairs, &mut Vec<Sighting>),
     ) -> usize {
-        let mut effort = 0;
+        let (mut effort, mut usual) = (0, [Sighting::default(); SIGHTINGS]);
         pairs.resize(0);
-        sightings.fit(SIGHTINGS);
+        overflow.clear();
         while !range.is_empty() {
+            let sightings = if overflow.is_empty() { &mut usual[..] } else { &mut overflow[..] };
             let extra = &oversized_pairs[oversized_pairs.partition_point(|pair| (pair[0] as usize) < range.start)..];
             let progress = self.sight(simd, range.clone(), &sieve.particles.badges, extra, sightings);
             let (from, seen) = (pairs.len(), &sightings[..progress.count]);
             let mut end = from;
-            let [owners, partners, _] = pairs.resize(from + LANES * (seen.len() + 1));
+            let most: u32 = seen.iter().map(|sighting| sighting.hit.count_ones()).sum();
+            let [owners, partners, _] = pairs.resize(from + most as usize + LANES);
             for sighting in seen {
                 let lanes = sighting.lanes();
                 WideIndex::splat(simd, sighting.probe).store_slice(&mut owners[end..end + LANES]);
@@ -91,7 +93,7 @@ impl PairIndex {
             }
             pairs.resize(end);
             sieve.prune(simd, pairs, from);
-            sightings.fit(progress.wanted.max(SIGHTINGS));
+            overflow.fit(if progress.wanted > SIGHTINGS { progress.wanted } else { 0 });
             (range.start, effort) = (progress.next, effort + progress.effort);
         }
         effort
