@@ -77,15 +77,19 @@ proptest! {
 
         let (list, particles) = (&solver.list, &solver.store[Set::Crowd]);
         let (span, mut pairs) = (f64::from(list.index.plan.span), 0);
-        for a in 0..particles.len() {
-            for b in 0..a {
+        for b in 0..particles.len() {
+            // One with four of its own size deep inside it may be in a crowd, and then keeps only some of its pairs.
+            let size = |a: usize| particles.offset[a].w().min(particles.offset[b].w());
+            let is_deep = |&a: &usize| particles.anchor[a].xyz().distance(particles.anchor[b].xyz()) < 1.4 * size(a);
+            let is_crowded = (b + 1..particles.len()).filter(is_deep).count() >= 4;
+            for a in b + 1..particles.len() {
                 let apart = (particles.anchor[b].xyz() - particles.anchor[a].xyz()).as_dvec3();
                 let closing = (list.course[a].xyz() - list.course[b].xyz()).as_dvec3();
                 let time = (apart.dot(closing) / closing.length_squared().max(1e-30)).clamp(0.0, span);
                 let nearness = (apart - closing * time).length() / f64::from(particles.anchor[a].w() + particles.anchor[b].w());
                 let listed = list.is_listed(a, b);
                 pairs += usize::from(listed);
-                if (nearness - 1.0).abs() > 1e-4 {
+                if (nearness - 1.0).abs() > 1e-4 && (listed || !is_crowded) {
                     assert_eq!(listed, nearness < 1.0 && broad_phase::collide(particles, &solver.springs.knots, a, b), "{a} and {b}");
                 }
             }
