@@ -99,8 +99,8 @@ impl PairIndex {
         effort
     }
 
-    /// Sweeps for each particle in `range`, for as long as there is room for its sightings. It calls nothing, which
-    /// keeps its numbers in registers.
+    /// Sweeps for each particle in `range`, for as long as there is room for its sightings. Its inner loops call
+    /// nothing, which keeps their numbers in registers.
     #[inline(never)]
     fn sight<S: Simd>(
         &self,

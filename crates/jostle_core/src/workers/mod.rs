@@ -1,7 +1,7 @@
 //! Shares a stage's tiles among threads.
 //!
-//! How the work is cut never depends on the threads, and no two parts touch the same memory, so neither does the
-//! result.
+//! No two parts touch the same memory, and the cuts depend on the threads only in the sort, whose order is total. So no
+//! result depends on the threads.
 
 #[cfg(feature = "threads")]
 mod team;
