@@ -7,6 +7,9 @@ struct Readme;
 #[doc = include_str!("guide.md")]
 struct Guide;
 
+#[doc = include_str!("saves.md")]
+struct Saves;
+
 #[doc = include_str!("formats.md")]
 struct Formats;
 

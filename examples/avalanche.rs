@@ -32,7 +32,7 @@ fn main() -> common::Result {
     let row = |z: i32| (-80..=80).map(|x| height(0.5 * x as f32, 0.5 * z as f32)).collect::<Vec<_>>();
     let ground = Collider::heightfield(&(-40..=40).map(row).collect::<Vec<_>>(), 80.0, 40.0)?;
     world.spawn((ground, Material::matte(Color::hex(0xB9C2B0))));
-    world.spawn((Collider::half_space(Vec3::Y), Position(Vec3::NEG_Y * 5.0), DespawnOnEnter));
+    world.spawn((Collider::half_space(Vec3::Y), Position(Vec3::NEG_Y * 5.0), Drain));
 
     let parts = [(1.0, Collider::capsule(0.25, 2.0)), (3.2, Collider::cone(1.2, 3.6))];
     let tree = Collider::compound(parts.map(|(y, part)| (Vec3::Y * y, Quat::IDENTITY, part)))?;

@@ -29,7 +29,7 @@ fn main() -> common::Result {
     }
     let shelf = (Collider::cuboid(0.32, 0.02, 0.2), Position(Vec3::new(0.0, 0.01, -0.18)), Color::hex(0xC8553D));
     let shelf = world.spawn((shelf, Friction(0.2), Velocity::default())).id();
-    world.spawn((Collider::half_space(Vec3::Y), Position(Vec3::Y * -0.2), DespawnOnEnter));
+    world.spawn((Collider::half_space(Vec3::Y), Position(Vec3::Y * -0.2), Drain));
 
     // Brass is 8.5 times as dense as water.
     let coin = (RigidBody, Collider::cylinder(0.012, 0.002), Mass(0.0077), Friction(0.3), Color::hex(0xE9C46A));

@@ -1,32 +1,18 @@
-//! Any bytes are an error or a snapshot, and what another release wrote can be restored and stepped.
-//!
-//! The checksum is made to fit, or nothing would get past it. The solver's own state is only read: it is taken on trust.
+//! Any bytes are an error or a snapshot that can be restored, stepped, edited and saved again.
 #![no_main]
 
-use jostle::{bevy_ecs::prelude::*, prelude::*};
+use jostle::Snapshot;
+use jostle_scenes::{SAVED_MOMENTS, load_and_play, saved_game};
 
-fn load(bytes: &mut [u8]) -> Option<Snapshot> {
-    if let Some((header, body)) = bytes.split_first_chunk_mut::<12>() {
-        header[8..].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
+/// Adds saves to the corpus whose solver's state this build reads, as it does not that of a stored sample for ever.
+fn seed_the_corpus() {
+    let Some(corpus) = std::env::var_os("JOSTLE_CORPUS") else { return };
+    for moment in 0..SAVED_MOMENTS {
+        let path = std::path::Path::new(&corpus).join(format!("moment_{moment}"));
+        std::fs::write(path, Snapshot::take(&mut saved_game(moment)).to_bytes()).expect("the corpus can be written");
     }
-    Snapshot::from_bytes(bytes).ok()
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let mut bytes = bytes.to_vec();
-    load(&mut bytes);
-
-    // The name of a release is its version, a slash and a number.
-    for at in 0..bytes.len().saturating_sub(2) {
-        if matches!(bytes[at..at + 3], [b'0'..=b'9', b'/', b'0'..=b'9']) {
-            bytes[at + 1] = b'-';
-        }
-    }
-    let Some(snapshot) = load(&mut bytes) else { return };
-    let mut world = World::new();
-    snapshot.restore(&mut world);
-    world.insert_resource(Substeps(2));
-    world.query::<&mut Emitter>().iter_mut(&mut world).for_each(|mut it| it.effect.max_alive = Some(20));
-    (0..2).for_each(|_| jostle::step(&mut world, 0.01));
-    Snapshot::take(&mut world).to_bytes();
+libfuzzer_sys::fuzz_target!(init: seed_the_corpus(), |bytes: &[u8]| {
+    load_and_play(bytes);
 });

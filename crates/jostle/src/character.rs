@@ -2,7 +2,6 @@
 
 use crate::fault::{Fault, require, within};
 use crate::limits::{MAX_EXTENT, MAX_MASS};
-use crate::particle::reread;
 use crate::prelude::*;
 use crate::{collider, particle, schedule, settings};
 use bevy_ecs::prelude::*;
@@ -73,6 +72,7 @@ impl Default for Character {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 pub struct Footing {
     /// The collider or bounds under it, or none in the air and on a slope that is too steep.
+    #[entities]
     pub ground: Option<Entity>,
     /// The unit normal of that ground, or zero.
     pub normal: Vec3,
@@ -115,7 +115,6 @@ fn halt(mut world: bevy_ecs::world::DeferredWorld, context: bevy_ecs::lifecycle:
     if !world.entity(context.entity).contains::<RigidBody>() {
         world.get_mut::<Velocity>(context.entity).into_iter().for_each(|mut velocity| velocity.0 = Vec3::ZERO);
     }
-    reread(world, context);
 }
 
 pub(crate) fn register(world: &mut World) {

@@ -20,7 +20,7 @@ use jostle_core::Filter;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = crate::particle::reread)]
+#[component(summary_tick)]
 pub struct Layers {
     /// The layers that this belongs to, one bit each.
     pub memberships: u32,

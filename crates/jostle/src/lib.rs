@@ -8,6 +8,7 @@ mod bounds;
 mod character;
 mod collider;
 mod contact;
+mod disabling;
 mod emitter;
 mod fault;
 mod force;
@@ -18,6 +19,8 @@ mod lifetime;
 pub mod limits;
 #[cfg(feature = "mesh")]
 mod mesh;
+mod messages;
+mod moves;
 mod packed;
 mod particle;
 #[cfg(feature = "plugin")]
@@ -70,10 +73,10 @@ pub mod prelude {
     #[cfg(feature = "plugin")]
     pub use crate::plugin::{JostlePlugin, JostleSystems};
     pub use crate::schedule::{StepSchedule, StepSystems, SubstepSchedule, SubstepSystems};
-    pub use crate::sensor::{DespawnOnEnter, Sensor};
+    pub use crate::sensor::{Drain, Sensor};
     pub use crate::serial::Serial;
     pub use crate::settings::{AllowSleep, Gravity, Planar, Substeps};
-    pub use crate::snapshot::Snapshot;
+    pub use crate::snapshot::{RestoreError, SaveId, Snapshot};
     #[cfg(feature = "queries")]
     pub use crate::spatial::{Neighbor, RayHit, SpatialIndex, SpatialQuery};
     pub use crate::spring::{Membrane, SoftBody, SoftBodyError, SoftParts, Spring, SpringBroke, SpringEnd, Tension};

@@ -9,6 +9,10 @@ pub const MAX_THREADS: usize = 256;
 /// The most particles that an emitter gives in a second, or in a burst.
 pub const MAX_BIRTHS: u32 = 4_000_000;
 
+/// The most particles that the emitters in a saved game may give in the second after it is loaded, beyond the number of
+/// entities in it.
+pub const MAX_LOADED_BIRTHS: u64 = 1_000_000;
+
 /// The largest number in a [`Force`](crate::Force), in that number's own unit.
 pub const MAX_FORCE: f32 = 1e9;
 

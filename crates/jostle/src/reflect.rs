@@ -11,9 +11,9 @@ pub(crate) fn register(world: &mut World) {
     }
     register!(Particle, Position, Rotation, Velocity, Acceleration, Radius, Mass, Damping, GravityScale, Pinned);
     register!(Restitution, Friction, Layers, Lifetime, Serial, Bounds, Force, Emitter, EmittedBy);
-    register!(AngularVelocity, RollingResistance, Collider, ColliderScale, SurfaceVelocity, Sensor, DespawnOnEnter);
+    register!(AngularVelocity, RollingResistance, Collider, ColliderScale, SurfaceVelocity, Sensor, Drain);
     register!(RigidBody, CenterOfMass, Inertia, AngularDamping, LockedAxes, BodyForces, Character, Footing);
-    register!(Spring, Tension, Membrane, Sway, SwayChain);
+    register!(Spring, Tension, Membrane, Sway, SwayChain, SaveId, crate::snapshot::Birthmark);
     #[cfg(feature = "plugin")]
     register!(Jiggle, Reach, JointLimit);
     register!(ReportContacts, Touching, Gravity, Substeps, Threads, AllowSleep, Planar);

@@ -1,6 +1,5 @@
 //! Colliders and particles that report what crosses them.
 
-use crate::particle::reread;
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
@@ -22,7 +21,6 @@ use bevy_reflect::std_traits::ReflectDefault;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(on_add = reread, on_remove = reread)]
 pub struct Sensor;
 
 /// A [`Sensor`] that despawns each particle and body that enters it, after the step's observers have seen that.
@@ -30,11 +28,11 @@ pub struct Sensor;
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Sensor)]
-pub struct DespawnOnEnter;
+pub struct Drain;
 
 /// Despawns the particles and bodies that such sensors touch.
 pub(crate) fn despawn_entrants(
-    drains: Query<&crate::Serial, (With<DespawnOnEnter>, With<Sensor>)>,
+    drains: Query<&crate::Serial, (With<Drain>, With<Sensor>)>,
     bodies: Query<(), With<crate::RigidBody>>,
     state: Res<crate::SimulationState>,
     mut commands: Commands,

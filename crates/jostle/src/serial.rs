@@ -1,6 +1,7 @@
 //! Serials: the order in which things were given their roles.
 
-use crate::SimulationState;
+use crate::snapshot::Birthmark;
+use crate::{SimulationState, disabling};
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -10,12 +11,18 @@ use bevy_reflect::std_traits::ReflectDefault;
 /// An entity's place in the order in which particles, colliders, springs and the like were added.
 ///
 /// Jostle adds it. Wherever an order matters it follows the serials, so results do not depend on entity ids or on
-/// which other components an entity has. Do not copy it to another entity: snapshots tell entities apart by it.
+/// which other components an entity has. Do not copy it to another entity. Clones and scenes do not: each entity that
+/// they make gets its own.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(summary_tick, clone_behavior = Ignore, on_add = assign)]
-pub struct Serial(u64);
+#[require(Birthmark)]
+pub struct Serial(pub(crate) u64);
+
+/// The highest serial that a file may hold. No game gets near it, and counting on from it cannot overflow.
+#[cfg(feature = "serde")]
+pub(crate) const MAX_SERIAL: u64 = 1 << 60;
 
 impl Serial {
     /// The number, counting from 1.
@@ -36,7 +43,7 @@ fn assign(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
 
 pub(crate) fn register(world: &mut World) {
     // Entities that were spawned before Jostle was set up have only their ids to go by.
-    let mut query = world.query_filtered::<(Entity, &mut Serial), Allow<bevy_ecs::entity_disabling::Disabled>>();
+    let mut query = disabling::query_all::<(Entity, &mut Serial), ()>(world);
     let mut early: Vec<_> = query.iter_mut(world).collect();
     early.sort_by_key(|(entity, _)| entity.index_u32());
     early.iter_mut().zip(1..).for_each(|((_, serial), number)| serial.0 = number);

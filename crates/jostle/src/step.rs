@@ -4,10 +4,9 @@ use crate::limits::{MAX_ACCELERATION, MAX_STEP, MAX_SUBSTEPS, MIN_STEP};
 use crate::state::SimulationState;
 use crate::{AllowSleep, Gravity, Planar, StepSchedule, StepStats, Substeps, Threads};
 use crate::{
-    body, bounds, character, collider, contact, emitter, force, lifetime, packed, particle, schedule, serial, spring,
-    stats, substep, sway,
+    body, bounds, character, collider, contact, disabling, emitter, force, lifetime, messages, packed, particle,
+    schedule, serial, spring, stats, substep, sway,
 };
-use bevy_ecs::message::message_update_system;
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use glam::Vec3;
@@ -56,24 +55,12 @@ pub enum Refusal {
     SparseDisabling,
 }
 
-/// Marks a world that no app updates, so that [`step`] has to do an app's housekeeping.
-#[derive(Resource)]
-struct Bare;
-
 /// Sets up a bare world for [`step`]. Settings and particles that are already there are kept, and a second call
 /// does nothing.
 pub fn init(world: &mut World) {
     if !world.contains_resource::<StepTime>() {
-        world.insert_resource(Bare);
         register(world);
     }
-}
-
-/// Sets up a world whose app ages the messages and trackers.
-#[cfg(feature = "plugin")]
-pub(crate) fn init_for_app(world: &mut World) {
-    init(world);
-    world.remove_resource::<Bare>();
 }
 
 fn register(world: &mut World) {
@@ -111,14 +98,11 @@ fn register(world: &mut World) {
 /// Advances the world by `dt` seconds, calling [`init`] first if need be.
 ///
 /// A `dt` of zero changes nothing. Nor does a step that is refused: it logs once, and says why in
-/// [`StepStats::refusal`]. In a bare world this also ages messages and change trackers, as an app's update would.
+/// [`StepStats::refusal`]. In a world that is in no app, this also ages messages and change trackers, as an app's update would.
 pub fn step(world: &mut World, dt: f32) {
     let start = Instant::now();
     init(world);
-    if world.contains_resource::<Bare>() {
-        world.run_system_cached(message_update_system).expect("it has no parameter that could be missing");
-        world.clear_trackers();
-    }
+    messages::age(world);
     if dt == 0.0 {
         return;
     }
@@ -146,7 +130,7 @@ fn admit(world: &mut World, dt: f32) -> Result<StepTime, Refusal> {
         Err(Refusal::Substeps(substeps))
     } else if !crate::fault::within(gravity, MAX_ACCELERATION) {
         Err(Refusal::Gravity(gravity))
-    } else if !particle::columns_are_readable(world) {
+    } else if !disabling::columns_are_readable(world) {
         Err(Refusal::SparseDisabling)
     } else {
         Ok(StepTime { dt, substeps, planar: world.contains_resource::<Planar>() })

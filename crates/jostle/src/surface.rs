@@ -15,14 +15,14 @@ use jostle_core::Surface;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = crate::particle::reread)]
+#[component(summary_tick)]
 pub struct Restitution(pub f32);
 
 /// Coulomb's coefficient of friction. Default 0.5. A contact uses the geometric mean of its two.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = crate::particle::reread)]
+#[component(summary_tick)]
 pub struct Friction(pub f32);
 
 impl Default for Friction {
@@ -38,7 +38,7 @@ impl Default for Friction {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = crate::particle::reread)]
+#[component(summary_tick)]
 pub struct RollingResistance(pub f32);
 
 /// The solver's form of an entity's surface, if its numbers are sound.

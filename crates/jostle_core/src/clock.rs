@@ -2,7 +2,7 @@
 
 /// The settings of one step. The numbers must be within [`limits`](crate::limits).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Step {
     /// Its length, in seconds.
     pub dt: f32,
@@ -16,7 +16,6 @@ pub struct Step {
 
 /// The length of a substep, and how many remain.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Clock {
     pub step: Step,
     /// The length of a substep, in seconds.

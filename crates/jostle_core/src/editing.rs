@@ -50,7 +50,8 @@ impl Solver {
     /// The particles that the last step can have moved: all but the sleepers far from any that is awake.
     pub fn active(&self) -> impl Iterator<Item = Key> {
         let badges = Set::AWAKE.into_iter().flat_map(|set| &self.store[set].badges);
-        badges.filter(|badge| !badge.is_gone()).map(|badge| badge.key).chain(self.sleep.stirred_keys(&self.store))
+        let stirred = self.sleep.stirred().map(|slot| &self.store[Set::Sleepers].badges[slot]);
+        badges.chain(stirred).filter(|badge| !badge.is_gone()).map(|badge| badge.key)
     }
 
     /// At least the number of [`active`](Self::active) particles, at no cost.

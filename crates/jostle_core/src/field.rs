@@ -7,7 +7,7 @@ use glam::{Mat3, Vec3};
 
 /// A force that acts within a region.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Field {
     /// What it does.
     pub law: Law,
@@ -27,7 +27,7 @@ pub struct Field {
 
 /// What a [`Field`] does at full strength.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 #[expect(missing_docs, reason = "each variant explains its fields")]
 pub enum Law {
     /// Brings particles to `velocity` at the rate `drag`, per second.

@@ -12,6 +12,8 @@ mod buffer;
 mod clock;
 mod colliders;
 mod contact;
+#[cfg(feature = "save")]
+mod damage;
 mod editing;
 mod field;
 mod handle;
@@ -22,6 +24,8 @@ mod loners;
 mod narrow_phase;
 mod particle;
 mod report;
+#[cfg(feature = "save")]
+mod saved;
 mod shape;
 mod simd;
 mod sleep;
@@ -51,7 +55,8 @@ pub use springs::{End, Link, Membrane, TieId};
 pub use sway::{Chain, Rest, Swing, Temper};
 pub use walls::Enclosure;
 pub use workers::{Split, Team, Workers};
-
-/// Names the layout of a serialised [`Solver`]. Raise it with any change to a field of the state.
-#[cfg(feature = "serde")]
-pub const STATE_LAYOUT: u32 = 4;
+#[cfg(feature = "save")]
+pub use {
+    damage::{Damage, ensure},
+    saved::SavedSolver,
+};

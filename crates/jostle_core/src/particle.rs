@@ -6,12 +6,12 @@ use glam::Vec3;
 ///
 /// The solver keeps a table as long as the largest key, so keys should be small, as entity indices are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Key(pub u32);
 
 /// How a surface answers a touch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Surface {
     /// The share of the approach speed that a bounce returns, from 0 to 1. A contact uses the larger of its two.
     pub restitution: f32,
@@ -23,7 +23,7 @@ pub struct Surface {
 
 /// Decides what may collide: two things do if each one's `filters` holds one of the other's `memberships`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Filter {
     /// The layers that this belongs to, one bit each.
     pub memberships: u32,

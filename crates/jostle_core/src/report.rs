@@ -16,7 +16,7 @@ pub(crate) const PARTED: f32 = 0.02;
 
 /// A side of a contact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum Party {
     /// A particle.
     Particle(Key),
@@ -28,7 +28,6 @@ pub enum Party {
 
 /// A touch during a step. One pair can have several, which come in the order of time.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Contact {
     /// One side.
     pub own: Party,

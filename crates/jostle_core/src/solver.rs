@@ -25,14 +25,13 @@ use crate::{Field, Key, Workers, integrate, narrow_phase};
 /// [`advance`](Self::advance), in that order; then [`end_step`](Self::end_step). Particles, enclosures,
 /// colliders and fields are changed between steps.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Solver {
     pub(crate) store: Store,
     pub(crate) list: PairList,
     pub(crate) sleep: Sleep,
     pub(crate) walls: Vec<Wall>,
     pub(crate) colliders: Colliders,
-    bodies: Bodies,
+    pub(crate) bodies: Bodies,
     pub(crate) springs: Springs,
     /// The particles that may be inside a collider. May repeat, or be gone.
     pub(crate) suspects: Vec<Key>,
@@ -47,15 +46,10 @@ pub struct Solver {
     loners_are_ahead: bool,
     /// Whether nothing looks at the particles between this step's stages.
     unwatched: bool,
-    #[cfg_attr(feature = "serde", serde(skip))]
     owed: Option<Owed>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     sweep: Scratch<Sweep>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     log: Scratch<Log>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     flocks: Scratch<Vec<Flock>>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     sensing: Scratch<Sensing>,
 }
 
@@ -68,7 +62,6 @@ enum Owed {
 
 /// How much work the current or last step took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Counts {
     /// Pairs of particles on the list, which touch or soon could.
     pub pairs: usize,
@@ -366,10 +359,23 @@ impl Solver {
             self.sensing.end_step(workers, &self.store, &self.colliders, &self.sleep, &mut self.log);
         }
         self.colliders.end_step(clock.step.dt);
+        if clock.step.planar {
+            self.keep_to_the_plane();
+        }
         if clock.step.sleep {
-            self.sleep.review(workers, &mut self.store, list, clock.step.dt, clock.h);
+            self.sleep.review(workers, &mut self.store, &mut self.list, clock.step.dt, clock.h);
         }
         self.rest_springs();
+    }
+
+    /// Rounding tilts the normals of meshes and hulls out of the plane, and a pile would buckle out of it from there.
+    fn keep_to_the_plane(&mut self) {
+        for set in Set::AWAKE {
+            let particles = &mut self.store[set];
+            let moved = (0..particles.len()).fold(false, |moved, index| moved | particles.flatten(index));
+            self.list.outdated |= moved && set == Set::Crowd;
+        }
+        self.sleep.stirred().for_each(|slot| _ = self.store[Set::Sleepers].flatten(slot));
     }
 }
 

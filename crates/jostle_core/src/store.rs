@@ -21,7 +21,6 @@ impl Set {
 
 /// A set and an index in it, in 32 bits. It holds until the next sort or removal.
 #[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Home(u32);
 
 impl Home {
@@ -35,7 +34,6 @@ impl Home {
 
 /// What there is among all the particles.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Census {
     pub particles: usize,
     pub reporters: usize,
@@ -76,13 +74,15 @@ impl Census {
 
 /// All particles.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Store {
     sets: [Arrays; Set::ALL.len()],
     /// By key.
+    #[cfg_attr(feature = "save", serde(skip))]
     homes: Vec<Home>,
     /// Places among the sleepers that are free.
     vacancies: Vec<u32>,
+    #[cfg_attr(feature = "save", serde(skip))]
     pub census: Census,
     /// What [`Census::anyone`] was when the particles were last put in their sets.
     anyone: Filter,
@@ -227,5 +227,28 @@ impl Store {
                 }
             }
         }
+    }
+}
+
+#[cfg(feature = "save")]
+impl Store {
+    /// Checks loaded sets, and finds and counts their particles again. Every key must be below `key_bound`.
+    pub fn load(&mut self, key_bound: usize) -> Result<(), crate::Damage> {
+        use crate::damage::{are_distinct, ensure};
+        for set in Set::ALL {
+            self.sets[set as usize].load(self.spins)?;
+            for index in 0..self[set].len() {
+                let badge = self[set].badges[index];
+                ensure(set == Set::Crowd || !badge.stand_in && (set == Set::Sleepers || !badge.is_gone()), "sets")?;
+                if badge.is_resident() {
+                    ensure((badge.key.0 as usize) < key_bound && self.find(badge.key).is_none(), "keys")?;
+                    self.house(set, index);
+                    self.census.count(badge, self[set].offset[index].w(), 1);
+                }
+            }
+        }
+        let (sleepers, vacancies) = (&self[Set::Sleepers], || self.vacancies.iter().map(|&slot| slot as usize));
+        let are_free = are_distinct(vacancies(), sleepers.len()) && vacancies().all(|it| sleepers.badges[it].is_gone());
+        ensure(are_free && self.sleeping() == sleepers.residents().count(), "places for sleepers")
     }
 }

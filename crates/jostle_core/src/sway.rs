@@ -96,7 +96,8 @@ impl Chain {
 
     /// The number of points, or none if loaded numbers do not fit together.
     pub fn count(&self) -> usize {
-        let fits = self.blocks.len() == (self.len as usize).div_ceil(LANES);
+        let blocks = self.blocks.len();
+        let fits = blocks == (self.len as usize).div_ceil(LANES) && self.moves.len().is_multiple_of(blocks);
         if fits { self.len as usize } else { 0 }
     }
 

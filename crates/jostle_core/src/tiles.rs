@@ -17,7 +17,6 @@ const SMALLEST_TILE: usize = 1000;
 
 /// Where the sorted particles are cut into tiles. The cuts follow from the particles alone, never from the threads.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Tiling {
     len: usize,
     size: usize,
@@ -45,6 +44,12 @@ impl Tiling {
         let fits = (2 * most.div_ceil(5)..=most + most / 4).contains(&self.count);
         let count = if fits { self.count } else { 1 << most.ilog2() };
         Self { len, size: len.div_ceil(count), count }
+    }
+
+    /// No particles, in a `count` of tiles that the next tiling keeps if it can.
+    #[cfg(feature = "save")]
+    pub fn empty(count: usize) -> Self {
+        Self { count, ..Self::default() }
     }
 
     /// The first particle of a tile.
@@ -111,7 +116,6 @@ impl Tiling {
 
 /// A run of sorted particles. It owns each contact whose lower index lies in it, and shares no cache line.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(align(128))]
 pub(crate) struct Tile {
     /// For each particle, where its partners start in `partners`; then the end of the last one's.
@@ -129,7 +133,6 @@ pub(crate) struct Tile {
     pub watches: Vec<Watch>,
     /// Those that have pushed since they were last logged, each as it was when it first did.
     pub pushes: Vec<Contact>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub scratch: Scratch<TileScratch>,
 }
 

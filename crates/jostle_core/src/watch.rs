@@ -9,7 +9,6 @@ use glam::Vec3;
 
 /// A listed contact that one of its sides reports. Impacts are logged as they happen; this sums the lasting push.
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Watch {
     particle: u32,
     other: Watched,
@@ -18,7 +17,6 @@ pub(crate) struct Watch {
 }
 
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Watched {
     /// The index of the earlier particle, and the pair's place in the tile's list.
     Pair(u32, u32),

@@ -50,7 +50,7 @@ pub fn furnish(world: &mut World) {
     world.spawn((Collider::cuboid(2.0, 0.5, 0.1), Position(Vec3::Y * 0.6), AngularVelocity(Vec3::Y * 2.0)));
     world.spawn((Collider::cylinder(0.5, 0.2), Position(Vec3::new(1.0, 1.5, 0.0)), SurfaceVelocity(Vec3::Z)));
     world.spawn((Collider::cone(0.3, 0.5), Position(Vec3::ONE), ColliderScale(Vec3::new(1.0, 1.0, 2.0))));
-    world.spawn((Collider::sphere(0.4), Position(Vec3::new(-1.0, 0.5, 1.0)), DespawnOnEnter));
+    world.spawn((Collider::sphere(0.4), Position(Vec3::new(-1.0, 0.5, 1.0)), Drain));
     let spinning = (AngularVelocity(Vec3::X * 5.0), RollingResistance(0.05));
     world.spawn((Emitter::per_second(90.0).with_speed(2.0).with_seed(4).with(spinning), Position(Vec3::Y * 2.0)));
 }

@@ -13,6 +13,8 @@ mod entrant;
 mod horde;
 mod level;
 mod metrics;
+#[cfg(feature = "saves")]
+mod saves;
 mod scene;
 mod trial;
 #[cfg(feature = "jostle")]
@@ -28,5 +30,7 @@ pub use entrant::Entrant;
 pub use horde::Horde;
 pub use level::Level;
 pub use metrics::Quality;
+#[cfg(feature = "saves")]
+pub use saves::{SAVED_MOMENTS, load_and_play, saved_game};
 pub use scene::{Ball, DT, Kind, Paddle, Random, Scene};
 pub use trial::{Engine, Figures, main, play};

@@ -5,7 +5,7 @@ use crate::limits::MAX_MASS;
 use crate::prelude::*;
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
-use bevy_reflect::std_traits::ReflectDefault;
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize, std_traits::ReflectDefault};
 use jostle_core::Wrench;
 
 /// Gathers the forces and impulses that the next step gives a [`RigidBody`], which wake it. That step empties it.
@@ -22,8 +22,9 @@ use jostle_core::Wrench;
 /// assert!((world.get::<AngularVelocity>(puck).unwrap().y - 4.0).abs() < 1e-4);
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Component, Default, Clone))]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", reflect(opaque, Component, Default, Clone, Serialize, Deserialize))]
+#[cfg_attr(any(feature = "reflect", feature = "serde"), derive(serde::Serialize, serde::Deserialize))]
 pub struct BodyForces {
     force: Wrench,
     impulse: Wrench,

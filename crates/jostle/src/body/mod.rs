@@ -6,7 +6,6 @@ pub use forces::BodyForces;
 
 use crate::fault::{Fault, require, within};
 use crate::limits::{MAX_COEFFICIENT, MAX_EXTENT, MAX_MASS, MIN_MASS};
-use crate::particle::reread;
 use crate::prelude::*;
 use crate::{collider, particle, schedule, settings};
 use bevy_ecs::prelude::*;
@@ -30,7 +29,6 @@ use jostle_core::{Dynamics, Geometry};
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(on_add = reread, on_remove = reread)]
 #[require(Position, Rotation, Velocity, AngularVelocity, BodyForces, Serial)]
 pub struct RigidBody;
 
@@ -38,7 +36,7 @@ pub struct RigidBody;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct CenterOfMass(pub Vec3);
 
 /// A body's moments of inertia about its own axes through its centre of mass, in kg·m². Default 1. Without it, they
@@ -46,7 +44,7 @@ pub struct CenterOfMass(pub Vec3);
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct Inertia(pub Vec3);
 
 impl Default for Inertia {
@@ -59,14 +57,14 @@ impl Default for Inertia {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct AngularDamping(pub f32);
 
 /// The axes of the world that a body cannot move along or turn about. By default there are none.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct LockedAxes {
     /// Those that it cannot move along.
     pub translation: BVec3,

@@ -4,12 +4,14 @@ use super::register::Record;
 use super::scatter::Ticks;
 use crate::fault::{Fault, require, within};
 use crate::limits::MAX_SPEED;
+use crate::moves::Moves;
 use crate::particle::written;
 use crate::prelude::*;
 use crate::state::Member;
 use crate::stats::timed;
 use crate::{body, settings, surface};
 use bevy_ecs::change_detection::{ContiguousComponentTicksRef, Tick};
+use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_ecs::system::SystemChangeTick;
@@ -51,6 +53,7 @@ pub(crate) struct Parts {
 
 pub(crate) fn gather(
     all: Query<Parts>,
+    (entities, mut moves): (&Entities, Local<Moves>),
     (time, gravity, ticks): (Res<StepTime>, Res<Gravity>, SystemChangeTick),
     mut last: ResMut<Ticks>,
     mut state: ResMut<SimulationState>,
@@ -62,7 +65,8 @@ pub(crate) fn gather(
         let restored = !std::mem::replace(&mut colliders_linked.0, true);
         let settings = (gravity.0, time.planar);
         let everything = (std::mem::replace(&mut colliders.settings, settings) != settings) | restored;
-        let count = find_changes(&all, everything, last.scattered, &mut due);
+        moves.update(entities, all.contiguous_iter().expect("such a step is refused").map(|table| table.entity));
+        let count = find_changes(&all, &moves, everything, last.scattered, &mut due);
         last.gathered = ticks.this_run();
         for &member in &*due {
             let new = Record { member, id: None, pose: Default::default(), glide: Default::default() };
@@ -97,9 +101,15 @@ pub(crate) fn gather(
 
 /// Adds the colliders that have changed, or `everything`, to `due`, and returns how many there are in all. What was
 /// `scattered` is no change.
-fn find_changes(all: &Query<Parts>, everything: bool, scattered: Option<Tick>, due: &mut Vec<Member>) -> usize {
+fn find_changes(
+    all: &Query<Parts>,
+    moves: &Moves,
+    everything: bool,
+    scattered: Option<Tick>,
+    due: &mut Vec<Member>,
+) -> usize {
     let mut count = 0;
-    for table in all.contiguous_iter().expect("such a step is refused") {
+    for (nth, table) in all.contiguous_iter().expect("such a step is refused").enumerate() {
         let (entities, mut rows) = (table.entity, Vec::new());
         let changed = &mut |ticks: ContiguousComponentTicksRef| {
             rows.resize(entities.len(), false);
@@ -116,7 +126,7 @@ fn find_changes(all: &Query<Parts>, everything: bool, scattered: Option<Tick>, d
         look_at!(table.mass, table.centre, table.inertia, table.acceleration, table.gravity_scale, table.damping);
         look_at!(table.angular_damping, table.locks, table.character);
         let rows = (0..if everything { entities.len() } else { rows.len() }).filter(|&row| everything || rows[row]);
-        due.extend(rows.map(|row| Member { serial: serials[row], entity: entities[row] }));
+        due.extend(rows.chain(moves.arrivals(nth)).map(|row| Member { serial: serials[row], entity: entities[row] }));
         count += entities.len();
     }
     count

@@ -35,6 +35,12 @@ impl Glide {
         self.credit += seconds;
     }
 
+    /// Whether the numbers of a loaded one could be right.
+    #[cfg(feature = "serde")]
+    pub fn is_sound(&self) -> bool {
+        [self.credit, self.behind].iter().all(|time| (0.0..=f32::MAX).contains(time))
+    }
+
     /// Whether it must be looked at in the next step too.
     pub fn is_active(&self) -> bool {
         self.behind > 0.0 || self.patience > 0.0

@@ -11,7 +11,6 @@ pub use jostle_core::{Fill as MeshFill, Shape as ColliderShape, ShapeError};
 pub(crate) use register::Register;
 pub use shape::Collider;
 
-use crate::particle::reread;
 use crate::prelude::*;
 use crate::{bounds, particle, schedule};
 use bevy_ecs::prelude::*;
@@ -39,7 +38,7 @@ impl Default for ColliderScale {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct SurfaceVelocity(pub Vec3);
 
 pub(crate) fn register(world: &mut World) {

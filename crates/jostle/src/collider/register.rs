@@ -3,7 +3,7 @@
 use super::glide::Glide;
 use crate::state::Member;
 use crate::{Position, Rotation, Serial};
-use bevy_ecs::entity::{Entity, EntityHashMap};
+use bevy_ecs::entity::EntityMapper;
 use jostle_core::{ColliderId, Solver};
 use std::collections::BTreeMap;
 
@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 pub(crate) struct Register {
     pub(super) records: BTreeMap<Serial, Record>,
     /// By id.
+    #[cfg_attr(feature = "serde", serde(skip))]
     serials: Vec<Serial>,
     /// Those that the next `Gather` reads, whether or not they change.
     pub(super) due: Vec<Serial>,
@@ -49,11 +50,22 @@ impl Register {
         self.records.get_mut(&self.serials[id.index()]).expect("the solver's colliders have records")
     }
 
-    /// Follows the entities that have come back with new ids.
-    pub fn rename(&mut self, renamed: &EntityHashMap<Entity>) {
-        for Record { member, .. } in self.records.values_mut().filter(|_| !renamed.is_empty()) {
-            member.entity = renamed.get(&member.entity).copied().unwrap_or(member.entity);
+    /// Follows the entities to their new ids.
+    pub fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+        self.records.values_mut().for_each(|record| record.member.map_entities(mapper));
+    }
+
+    /// Checks that a loaded register has one record for each of the solver's colliders, and finds those by id again.
+    #[cfg(feature = "serde")]
+    pub fn load(&mut self, solver: &Solver) -> Result<(), jostle_core::Damage> {
+        let are_sound = self.records.iter().all(|(&serial, it)| it.member.serial == serial && it.glide.is_sound());
+        let mut ids: Vec<_> = self.records.iter().filter_map(|(&serial, record)| Some((record.id?, serial))).collect();
+        ids.sort_unstable();
+        jostle_core::ensure(are_sound && solver.collider_ids().eq(ids.iter().map(|it| it.0)), "register of colliders")?;
+        for (id, serial) in ids {
+            self.serials.resize(id.index() + 1, serial);
         }
+        Ok(())
     }
 
     /// Notes that an animation took `seconds` to bring a collider to where its components now are.

@@ -4,6 +4,8 @@ use crate::fault::Fault;
 use crate::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
+#[cfg(feature = "reflect")]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::Vec2;
 use jostle_core::{Geometry, Shape};
 use std::sync::{Arc, Mutex};
@@ -25,9 +27,10 @@ use std::sync::{Arc, Mutex};
 /// world.spawn((Collider::cuboid(4.0, 1.0, 0.2), Position(Vec3::Y * 0.5), AngularVelocity(Vec3::Y), Friction(0.2)));
 /// ```
 #[derive(Component, Clone, Debug)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Component, Clone))]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(from = "Arc<Shape>", into = "Arc<Shape>"))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", reflect(opaque, Component, Clone, Serialize, Deserialize))]
+#[cfg_attr(any(feature = "reflect", feature = "serde"), derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "reflect", feature = "serde"), serde(from = "Arc<Shape>", into = "Arc<Shape>"))]
 #[component(summary_tick)]
 #[require(Position, Rotation, ColliderScale, Serial)]
 pub struct Collider {

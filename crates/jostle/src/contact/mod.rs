@@ -3,10 +3,8 @@
 mod report;
 mod sides;
 
-use crate::particle::reread;
 use crate::state::{Member, SimulationState};
-use crate::{StepSystems, schedule, sensor};
-use bevy_ecs::message::MessageRegistry;
+use crate::{StepSystems, messages, schedule, sensor};
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
@@ -20,15 +18,13 @@ use glam::Vec3;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(on_add = reread, on_remove = reread)]
 pub struct ReportContacts;
 
 /// On a particle, collider or bounds, lists what it touched in the last step, in the order in which those were spawned.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Deref)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(on_add = reread, on_remove = reread)]
-pub struct Touching(Vec<Entity>);
+pub struct Touching(#[entities] Vec<Entity>);
 
 /// An entity with [`ReportContacts`] or [`Sensor`](crate::Sensor) has begun to touch another. An observer may despawn either.
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
@@ -66,8 +62,8 @@ pub(crate) struct Touch {
 }
 
 pub(crate) fn register(world: &mut World) {
-    MessageRegistry::register_message::<ContactStarted>(world);
-    MessageRegistry::register_message::<ContactEnded>(world);
+    messages::register::<ContactStarted>(world);
+    messages::register::<ContactEnded>(world);
     schedule::add_to_step(
         world,
         (report::report, sensor::despawn_entrants, list_touching)
@@ -75,20 +71,6 @@ pub(crate) fn register(world: &mut World) {
             .in_set(StepSystems::Report)
             .after(crate::stats::count),
     );
-}
-
-/// Writes the events as messages, and then shows each to the observers unless one has despawned its entity.
-pub(crate) fn announce<E>(world: &mut World, events: Vec<E>)
-where
-    E: Message + EntityEvent + Copy + for<'a> Event<Trigger<'a>: Default>,
-{
-    world.write_message_batch(events.iter().copied());
-    for event in events {
-        if world.entities().contains_spawned(event.event_target()) {
-            world.trigger(event);
-            world.flush();
-        }
-    }
 }
 
 pub(crate) fn list_touching(mut lists: Query<(&crate::Serial, &mut Touching)>, state: Res<SimulationState>) {

@@ -1,7 +1,8 @@
 //! The `Report` stage for contacts: compares this step's touches with the last one's.
 
+use super::Touch;
 use super::sides::Sides;
-use super::{Touch, announce};
+use crate::messages::announce;
 use crate::prelude::*;
 use crate::state::Member;
 use crate::stats::timed;

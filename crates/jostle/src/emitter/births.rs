@@ -1,6 +1,6 @@
 //! The `Emit` stage's births.
 
-use super::origin::{Extras, attach};
+use super::extras::attach;
 use crate::fault::{Fault, require};
 use crate::limits::MAX_PARTICLES;
 use crate::prelude::*;
@@ -12,10 +12,7 @@ use bevy_ecs::prelude::*;
 use glam::Mat3;
 
 pub(crate) fn register(world: &mut World) {
-    schedule::add_to_step(
-        world,
-        (emit, lifetime::expire::<With<Emitter>>).chain().in_set(StepSystems::Emit).after(lifetime::EarlyDeaths),
-    );
+    schedule::add_to_step(world, emit.in_set(StepSystems::Emit).after(lifetime::EarlyDeaths));
 }
 
 type EmitterParts = (Entity, &'static Serial, &'static mut Emitter, &'static mut Position, &'static Rotation, Motion);
@@ -23,9 +20,8 @@ type Motion = (Option<&'static Velocity>, Has<Particle>, Has<Collider>);
 
 /// One step's particles from one emitter.
 struct Litter {
-    emitter: Serial,
+    origin: EmittedBy,
     effect: Effect,
-    extras: Extras,
     births: Vec<Birth>,
 }
 
@@ -77,6 +73,7 @@ pub(crate) fn emit(
                 continue;
             };
             let Emitter { effect, paused, extras, progress } = &mut *emitter;
+            progress.belong_to(serial, effect);
             let velocity = velocity.map(|velocity| velocity.0).filter(|velocity| velocity.is_finite());
             let expected = velocity.unwrap_or_default() * dt;
             if !is_particle && !is_collider && expected != Vec3::ZERO && progress.travel.is_still_at(position.0) {
@@ -93,15 +90,14 @@ pub(crate) fn emit(
             let allowed = effect.max_alive.map_or(room, |most| room.min(most.saturating_sub(alive[nth]) as usize));
             let ages = progress.advance(effect.timing, dt).take(allowed);
             let random = progress.random.get_or_insert_with(|| {
-                state.unseeded += u64::from(effect.seed.is_none());
+                state.unseeded = state.unseeded.wrapping_add(effect.seed.is_none().into());
                 Random::new(effect.seed.unwrap_or(!state.unseeded))
             });
             let births: Vec<Birth> = ages.map(|age| effect.birth(&source, age, random)).collect();
             room -= births.len();
             if !births.is_empty() {
-                commands.queue(
-                    Litter { emitter: serial, effect: effect.clone(), extras: extras.clone(), births }.into_command(),
-                );
+                let origin = EmittedBy { emitter: serial, source: entity, extras: extras.clone() };
+                commands.queue(Litter { origin, effect: effect.clone(), births }.into_command());
             }
             if effect.despawn_when_done && matches!(effect.timing, Timing::Burst(_)) {
                 commands.entity(entity).try_despawn();
@@ -119,19 +115,29 @@ fn check(effect: &Effect, position: &Position, rotation: &Rotation) -> Result<Ma
 }
 
 impl super::Progress {
+    /// Makes it that of the emitter with a serial. A copy on another entity has come no way of its own, and must not
+    /// repeat the original's random numbers unless they share a seed.
+    fn belong_to(&mut self, serial: Serial, effect: &Effect) {
+        if std::mem::replace(&mut self.owner, serial) != serial {
+            (self.travel, self.random) = (Default::default(), self.random.filter(|_| effect.seed.is_some()));
+        }
+    }
+
     /// Counts a step, and gives the age in seconds of each particle that it brings, oldest first.
     fn advance(&mut self, timing: Timing, dt: f32) -> impl Iterator<Item = f32> + use<> {
         let (count, spacing) = match timing {
             Timing::EveryFrames(period) => (u32::from(self.steps.checked_rem(period.into()) == Some(0)), 0.0),
             Timing::Burst(count) => (if self.steps == 0 { count } else { 0 }, 0.0),
             Timing::PerSecond(rate) => {
-                self.owed += f64::from(rate) * f64::from(dt);
+                // A file may hold any number.
+                let owed = if (0.0..1.0).contains(&self.owed) { self.owed } else { 0.0 };
+                self.owed = owed + f64::from(rate) * f64::from(dt);
                 let count = self.owed as u32;
                 self.owed -= f64::from(count);
                 (count, f64::from(rate).recip())
             }
         };
-        self.steps += 1;
+        self.steps = self.steps.saturating_add(1);
         let owed = self.owed;
         (0..count).rev().map(move |later| (((f64::from(later) + owed) * spacing) as f32).min(dt))
     }
@@ -185,8 +191,7 @@ impl Litter {
     }
 
     fn spawn(self, world: &mut World) {
-        let Self { emitter, effect, extras, births } = self;
-        let origin = EmittedBy { emitter, extras };
+        let Self { origin, effect, births } = self;
         let bundle = |birth: &Birth| {
             (Particle, Position(birth.position), Velocity(birth.velocity), Radius(birth.radius), origin.clone())
         };

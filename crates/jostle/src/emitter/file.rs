@@ -1,7 +1,6 @@
 //! Effect files: an emitter's settings as RON.
 
 use crate::prelude::*;
-use bevy_ecs::prelude::*;
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -92,12 +91,9 @@ impl Emitter {
     }
 
     /// The emitter, with Jostle's own components among its bundles copied into its settings.
-    pub(crate) fn baked(&self) -> Self {
-        let mut world = World::new();
-        let particle = world.spawn_empty().id();
-        self.extras.attach(&mut world, &[particle]);
-        let mut emitter = self.clone();
-        let Ok(particle) = world.get_entity(particle) else { return emitter };
+    fn baked(&self) -> Self {
+        let ((world, entities), mut emitter) = (super::Extras::lay_out(&[&self.extras]), self.clone());
+        let particle = world.entity(entities[0]);
         let effect = &mut emitter.effect;
         effect.radius = particle.get::<Radius>().map_or(effect.radius, |radius| (radius.0, radius.0));
         effect.lifetime = particle.get::<Lifetime>().map(|lifetime| (lifetime.0, lifetime.0)).or(effect.lifetime);

@@ -2,19 +2,26 @@
 
 mod births;
 mod effect;
+mod extras;
 #[cfg(feature = "serde")]
 mod file;
 mod origin;
+#[cfg(feature = "reflect")]
+mod reflected;
 mod travel;
+#[cfg(feature = "serde")]
+mod v1;
 
 #[cfg(feature = "plugin")]
 pub(crate) use births::emit;
 pub(crate) use births::register;
 pub use effect::{Effect, EmitterShape, Timing};
+pub(crate) use extras::Extras;
 #[cfg(feature = "serde")]
 pub use file::EffectError;
 pub use origin::EmittedBy;
-pub(crate) use origin::Extras;
+#[cfg(feature = "serde")]
+pub(crate) use v1::EmitterV1;
 
 use crate::random::Random;
 use crate::{Position, Rotation, Serial};
@@ -51,7 +58,8 @@ pub struct Emitter {
     pub effect: Effect,
     /// While true it emits nothing, and its time stands still.
     pub paused: bool,
-    #[cfg_attr(feature = "reflect", reflect(ignore, clone))]
+    #[entities]
+    #[cfg_attr(feature = "reflect", reflect(default))]
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) extras: Extras,
     progress: Progress,
@@ -67,6 +75,10 @@ struct Progress {
     owed: f64,
     random: Option<Random>,
     travel: Travel,
+    /// The emitter that has got so far.
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    #[cfg_attr(feature = "serde", serde(default))]
+    owner: Serial,
 }
 
 impl From<Effect> for Emitter {
@@ -94,6 +106,18 @@ impl Emitter {
     /// Makes the next step its first again, with fresh random numbers.
     pub fn restart(&mut self) {
         (self.progress.steps, self.progress.owed) = (0, 0.0);
+    }
+
+    /// The most particles that it gives in the next second.
+    #[cfg(feature = "serde")]
+    pub(crate) fn births_in_a_second(&self) -> u64 {
+        let count = match self.effect.timing {
+            _ if self.paused || self.effect.flaw().is_some() => 0,
+            Timing::EveryFrames(_) => 60,
+            Timing::PerSecond(rate) => rate.ceil() as u32,
+            Timing::Burst(count) => count * u32::from(self.progress.steps == 0),
+        };
+        count.min(self.effect.max_alive.unwrap_or(count)).into()
     }
 
     fn tuned(mut self, change: impl FnOnce(&mut Effect)) -> Self {
@@ -168,7 +192,8 @@ impl Emitter {
 
     /// Clones any components onto each particle. They win over the emitter's settings, except for the position.
     ///
-    /// Saving the emitter inserts them once in an empty world, so their hooks must not count on any resource.
+    /// A saved game keeps Jostle's own among them, and those that the game has
+    /// [registered](crate::Snapshot#the-games-own-components). A scene file keeps those that are reflected.
     pub fn with(mut self, bundle: impl Bundle<Effect: NoBundleEffect> + Clone) -> Self {
         self.extras.add(bundle);
         self

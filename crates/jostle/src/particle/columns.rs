@@ -15,7 +15,7 @@ const DENSITY: f32 = 1000.0;
 #[derive(QueryData)]
 #[query_data(contiguous(mutable))]
 pub(crate) struct Parts {
-    entity: Entity,
+    pub entity: Entity,
     serial: Ref<'static, Serial>,
     position: Ref<'static, Position>,
     velocity: Ref<'static, Velocity>,

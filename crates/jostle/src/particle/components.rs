@@ -1,6 +1,5 @@
 //! The components of a particle.
 
-use super::{depart, reread};
 use crate::Serial;
 use crate::fault::{Fault, require, within};
 use crate::limits::{MAX_ACCELERATION, MAX_COEFFICIENT, MAX_POSITION, MAX_SPEED, MAX_SPIN};
@@ -20,7 +19,6 @@ use glam::{Mat3, Quat, Vec3};
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(on_add = reread, on_remove = depart)]
 #[require(Position, Velocity, Acceleration, Radius, Serial)]
 pub struct Particle;
 
@@ -63,7 +61,7 @@ impl Rotation {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct Velocity(pub Vec3);
 
 impl Velocity {
@@ -80,7 +78,7 @@ impl Velocity {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 #[require(Rotation)]
 pub struct AngularVelocity(pub Vec3);
 
@@ -102,7 +100,7 @@ impl AngularVelocity {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct Acceleration(pub Vec3);
 
 impl Acceleration {
@@ -145,7 +143,7 @@ impl Default for Radius {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct Mass(pub f32);
 
 impl Default for Mass {
@@ -158,7 +156,7 @@ impl Default for Mass {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct Damping(pub f32);
 
 impl Damping {
@@ -173,7 +171,7 @@ impl Damping {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(summary_tick, on_remove = reread)]
+#[component(summary_tick)]
 pub struct GravityScale(pub f32);
 
 impl Default for GravityScale {
@@ -186,5 +184,4 @@ impl Default for GravityScale {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[component(on_add = reread, on_remove = reread)]
 pub struct Pinned;

@@ -1,24 +1,27 @@
 //! The `Gather` stage: new, changed and removed particles go into the solver.
 
-use super::Backlog;
+use super::Agreed;
 use super::columns::{AllParts, Columns, Written};
 use crate::fault::{require, within};
 use crate::limits::{MAX_PARTICLES, MAX_SPEED};
+use crate::moves::Moves;
 use crate::state::{Member, SimulationState, key_of};
 use crate::stats::timed;
 use crate::{Gravity, Serial, StepStats, StepTime, settings};
 use bevy_ecs::prelude::*;
 
-/// Working memory, which is empty between steps.
+/// Working memory.
 #[derive(Default)]
 pub(crate) struct Scratch {
+    moves: Moves,
+    departures: Vec<Member>,
     /// For each row of the table at hand.
     changed: Vec<Written>,
     arrivals: Vec<(Serial, Entity, jostle_core::Particle)>,
 }
 
 /// Arrivals whose memory is kept for the next step. A larger burst gives it back.
-const USUAL_ARRIVALS: usize = 1024;
+const USUAL_ARRIVALS: usize = 256;
 
 pub(crate) fn gather(world: &mut World, parts: &mut AllParts, mut scratch: Local<Scratch>) {
     timed!("Gather", world.resource_mut::<StepStats>().times.gather, {
@@ -28,34 +31,39 @@ pub(crate) fn gather(world: &mut World, parts: &mut AllParts, mut scratch: Local
                 state.relink(world);
             }
             let now = world.increment_change_tick();
-            let mut backlog = world.resource_mut::<Backlog>();
-            let (agreed, mut departed) = (backlog.agreed.replace(now), std::mem::take(&mut backlog.departed));
-            // One that has left and come back has not left at all, just as a rollback would have it.
-            departed.drain(..).filter(|&entity| parts.get(world, entity).is_err()).for_each(|it| state.dismiss(it));
-            world.resource_mut::<Backlog>().departed = departed;
+            let agreed = world.resource_mut::<Agreed>().0.replace(now);
+            let tables = parts.contiguous_iter(world).expect("such a step is refused");
+            scratch.moves.update(world.entities(), tables.map(|table| table.entity));
+            dismiss(world, parts, &mut state, &mut scratch, restored);
 
             let settings = (world.resource::<Gravity>().0, world.resource::<StepTime>().planar);
             let everything = std::mem::replace(&mut state.gathered_with, settings) != settings || restored;
             world.last_change_tick_scope(agreed.unwrap_or(now), |world| {
-                if read(world, parts, &mut state, &mut scratch, everything) != state.enrolled {
-                    recount(world, parts, &mut state, &mut scratch);
-                }
+                read(world, parts, &mut state, &mut scratch, everything);
             });
         });
     });
 }
 
-/// Reads the particles that have changed, or `everything`, and returns how many there are in all.
-fn read(
-    world: &World,
-    parts: &mut AllParts,
-    state: &mut SimulationState,
-    scratch: &mut Scratch,
-    everything: bool,
-) -> usize {
-    let Scratch { changed, arrivals } = scratch;
-    let (mut count, axes) = (0, settings::axes(state.gathered_with.1));
-    for table in parts.contiguous_iter(world).expect("such a step is refused") {
+/// Takes out what is no longer a particle. Only those that have left their rows can be, unless the state was `restored`.
+fn dismiss(world: &World, parts: &AllParts, state: &mut SimulationState, scratch: &mut Scratch, restored: bool) {
+    let Scratch { moves, departures, .. } = scratch;
+    let is_gone = |member: &Member| parts.get_manual(world, member.entity).is_err();
+    if restored {
+        departures.extend(state.roster.iter().flatten().copied().filter(is_gone));
+    } else {
+        departures.extend(moves.displaced().iter().filter_map(|&it| state.member(state.key(it)?)).filter(is_gone));
+    }
+    departures.sort_unstable();
+    departures.drain(..).for_each(|member| state.dismiss(key_of(member.entity)));
+    departures.shrink_to(USUAL_ARRIVALS);
+}
+
+/// Reads the particles that have changed, or `everything`.
+fn read(world: &World, parts: &mut AllParts, state: &mut SimulationState, scratch: &mut Scratch, everything: bool) {
+    let Scratch { moves, changed, arrivals, .. } = scratch;
+    let axes = settings::axes(state.gathered_with.1);
+    for (nth, table) in parts.contiguous_iter(world).expect("such a step is refused").enumerate() {
         changed.clear();
         let columns = Columns::of(table, &mut |ticks, written| {
             changed.resize(ticks.changed().len(), Written::Nothing);
@@ -63,7 +71,10 @@ fn read(
                 *so_far = (*so_far).max(if is_changed { written } else { Written::Nothing });
             }
         });
-        count += columns.entities.len();
+        for row in moves.arrivals(nth) {
+            changed.resize(columns.entities.len(), Written::Nothing);
+            changed[row] = Written::More;
+        }
         if everything {
             changed.clear();
             changed.resize(columns.entities.len(), Written::More);
@@ -91,16 +102,4 @@ fn read(
         }
     }
     arrivals.shrink_to(USUAL_ARRIVALS);
-    count
-}
-
-/// Catches up with what no hook reports: a required component removed, or a game's own disabling component.
-#[cold]
-fn recount(world: &World, parts: &mut AllParts, state: &mut SimulationState, scratch: &mut Scratch) {
-    for index in 0..state.roster.len() {
-        if let Some(member) = state.roster[index].filter(|member| parts.get(world, member.entity).is_err()) {
-            state.dismiss(member.entity);
-        }
-    }
-    read(world, parts, state, scratch, true);
 }

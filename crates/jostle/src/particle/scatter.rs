@@ -1,6 +1,6 @@
 //! The `Scatter` stage: positions, velocities and spin go back to the components.
 
-use super::Backlog;
+use super::Agreed;
 use super::columns::{AllParts, Columns};
 use super::results::{self, Results};
 use crate::limits::{MAX_POSITION, MAX_SPEED};
@@ -20,7 +20,7 @@ pub(crate) fn scatter(
 ) {
     timed!("Scatter", world.resource_mut::<StepStats>().times.scatter, {
         let any = !world.resource::<SimulationState>().solver.is_empty();
-        let Some(gathered) = world.resource::<Backlog>().agreed.filter(|_| any) else { return };
+        let Some(gathered) = world.resource::<Agreed>().0.filter(|_| any) else { return };
         let (time, crew) = (*world.resource::<StepTime>(), world.resource::<Crew>().clone());
         let agree = world.last_change_tick_scope(gathered, |world| {
             let mut untouched = true;
@@ -37,7 +37,7 @@ pub(crate) fn scatter(
         });
         // Otherwise the next `Gather` reads all that was written since the last, and so finds what is new or bad.
         if agree {
-            world.resource_mut::<Backlog>().agreed = Some(world.increment_change_tick());
+            world.resource_mut::<Agreed>().0 = Some(world.increment_change_tick());
         }
     });
 }

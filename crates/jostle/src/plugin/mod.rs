@@ -60,7 +60,7 @@ struct Showing {
 
 impl Plugin for JostlePlugin {
     fn build(&self, app: &mut App) {
-        step::init_for_app(app.world_mut());
+        step::init(app.world_mut());
         app.init_resource::<Showing>();
         transform::register(app.world_mut());
         if let Some(schedule) = self.schedule {

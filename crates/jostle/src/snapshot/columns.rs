@@ -1,153 +1,109 @@
-//! The components in a snapshot, a column for each kind.
+//! Jostle's own components in a snapshot, a column for each kind.
 
-use crate::emitter::Extras;
+use super::bundles::Bundles;
+use super::column::{Column, EntityOf};
 use crate::prelude::*;
-use crate::state::Member;
-use bevy_ecs::component::Mutable;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use bevy_platform::collections::HashMap;
-use std::any::TypeId;
+#[cfg(feature = "serde")]
+use serde::de::DeserializeOwned;
 
-/// Finds the entity that has a serial now.
-type EntityOf<'a> = &'a dyn Fn(Serial) -> Option<Entity>;
-
-/// One kind of component, on all the entities that had it.
-#[derive(Clone)]
-pub(super) struct Column<C>(pub Vec<(Serial, C)>);
-
-impl<C> Default for Column<C> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<C: Component<Mutability = Mutable> + Clone> Column<C> {
-    fn take(world: &mut World) -> Self {
-        let mut query = world.query_filtered::<(&Serial, &C), Allow<Disabled>>();
-        Self(query.iter(world).map(|(&serial, component)| (serial, component.clone())).collect())
-    }
+/// How a version of the format lays out the rows of a column.
+#[cfg(feature = "serde")]
+pub(super) trait Layout {
+    /// Reads a column from the start of some bytes.
+    fn rows<C: DeserializeOwned>(bytes: &[u8]) -> postcard::Result<Column<C>>;
 }
 
 /// Colliders that share a shape share it in the bytes too: the shapes come first, and then each row's number.
 #[cfg(feature = "serde")]
 impl Column<Collider> {
     fn encode(&self) -> postcard::Result<Vec<u8>> {
-        let (mut shapes, mut numbers) = (Vec::new(), HashMap::new());
-        let row = |(serial, collider): &(Serial, Collider)| {
-            let number = numbers.entry(std::ptr::from_ref(collider.shape())).or_insert_with(|| {
+        let (mut shapes, mut numbers) = (Vec::new(), bevy_platform::collections::HashMap::new());
+        let rows = self.map(|collider| {
+            *numbers.entry(std::ptr::from_ref(collider.shape())).or_insert_with(|| {
                 shapes.push(collider.clone());
                 shapes.len() - 1
-            });
-            (*serial, *number)
-        };
-        let rows: Vec<_> = self.0.iter().map(row).collect();
+            })
+        });
         postcard::to_stdvec(&(shapes, rows))
     }
 
-    fn decode(bytes: &[u8]) -> postcard::Result<Self> {
-        let (shapes, rows): (Vec<Collider>, Vec<(Serial, usize)>) = postcard::from_bytes(bytes)?;
-        let rows = rows.into_iter().map(|(serial, number)| Some((serial, shapes.get(number)?.clone())));
+    fn decode<L: Layout>(bytes: &[u8]) -> postcard::Result<Self> {
+        let (shapes, rest): (Vec<Collider>, _) = postcard::take_from_bytes(bytes)?;
+        let rows = L::rows::<usize>(rest)?.0.into_iter().map(|(serial, nth)| Some((serial, shapes.get(nth)?.clone())));
         rows.collect::<Option<_>>().map(Self).ok_or(postcard::Error::DeserializeBadEncoding)
     }
 }
 
-/// A column whose type only the game knows.
-pub(super) trait Foreign: Send + Sync {
-    /// Overwrites the component where it is, adds it where it is missing and removes it where it is new.
-    fn restore(&self, world: &mut World, entity_of: EntityOf);
-}
-
-impl<C: Component<Mutability = Mutable> + Clone> Foreign for Column<C> {
-    fn restore(&self, world: &mut World, entity_of: EntityOf) {
-        // Most rows are where they were, and need no lookup.
-        let (mut saved, mut missing, mut strangers) = (self.0.iter(), Vec::new(), HashMap::new());
-        for (entity, serial, mut component) in
-            world.query_filtered::<(Entity, &Serial, &mut C), Allow<Disabled>>().iter_mut(world)
-        {
-            match saved.next() {
-                Some((same, value)) if same == serial => component.clone_from(value),
-                other => {
-                    missing.extend(other);
-                    strangers.insert(*serial, entity);
-                }
-            }
-        }
-        for (serial, value) in missing.into_iter().chain(saved) {
-            if let Some(mut component) = strangers.remove(serial).and_then(|entity| world.get_mut::<C>(entity)) {
-                component.clone_from(value);
-            } else if let Some(Ok(mut entity)) = entity_of(*serial).map(|entity| world.get_entity_mut(entity)) {
-                entity.insert(value.clone());
-            }
-        }
-        for entity in strangers.into_values() {
-            _ = world.get_entity_mut(entity).map(|mut entity| _ = entity.remove::<C>());
-        }
-    }
-}
-
-type Take = fn(&mut World) -> Box<dyn Foreign>;
-
-/// The components that the game has registered.
-#[derive(Resource, Default)]
-pub(super) struct Kinds(Vec<(TypeId, Take)>);
-
-impl Kinds {
-    pub fn add<C: Component<Mutability = Mutable> + Clone>(&mut self) {
-        if self.0.iter().all(|&(known, _)| known != TypeId::of::<C>()) {
-            self.0.push((TypeId::of::<C>(), |world| Box::new(Column::<C>::take(world))));
-        }
-    }
-
-    pub fn take(world: &mut World) -> Vec<Box<dyn Foreign>> {
-        let kinds = world.get_resource::<Self>().map(|kinds| kinds.0.clone()).unwrap_or_default();
-        kinds.into_iter().map(|(_, take)| take(world)).collect()
-    }
-}
-
-/// Declares [`Columns`]. The fields' names are their names in a snapshot's bytes, so they never change.
+/// Declares [`Columns`]. The fields' names are their names in a snapshot's bytes, and the types' fields are their layout
+/// there, so a change to either needs a new version of the format.
 macro_rules! columns {
-    (data { $($(#[$when:meta])? $name:ident: $kind:ty,)* } markers { $($marker:ident: $marked:ty,)* }) => {
-        /// Jostle's own components.
+    (markers { $($marker:ident: $marked:ty,)* } data { $($(#[$when:meta])? $name:ident: $kind:ty,)* }) => {
         #[derive(Clone, Default)]
         pub(super) struct Columns {
-            pub collider: Column<Collider>,
-            $($(#[$when])? pub $name: Column<$kind>,)*
             $(pub $marker: Column<$marked>,)*
+            pub character: Column<Character>,
+            pub collider: Column<Collider>,
+            pub emitted_by: Column<EmittedBy>,
+            $($(#[$when])? pub $name: Column<$kind>,)*
         }
 
         impl Columns {
             pub fn take(world: &mut World) -> Self {
-                Self { collider: Column::take(world), $($(#[$when])? $name: Column::take(world),)* $($marker: Column::take(world),)* }
+                Self {
+                    $($marker: Column::take(world),)*
+                    character: Column::take(world),
+                    collider: Column::take(world),
+                    emitted_by: Column::take(world),
+                    $($(#[$when])? $name: Column::take(world),)*
+                }
             }
 
-            fn restore_each(&self, world: &mut World, entity_of: EntityOf) {
-                self.collider.restore(world, entity_of);
-                $($(#[$when])? self.$name.restore(world, entity_of);)*
-                $(self.$marker.restore(world, entity_of);)*
+            /// Each component comes before those that it requires, or it would bring back any that the game had removed.
+            pub fn restore(&self, world: &mut World, entity_of: EntityOf, mapper: &mut dyn EntityMapper) {
+                $(self.$marker.restore(world, entity_of, mapper);)*
+                self.character.restore(world, entity_of, mapper);
+                self.collider.restore(world, entity_of, mapper);
+                // Emitters get their serials back, so only the entity is to be mapped.
+                let origin = |(serial, origin): &(Serial, EmittedBy)| {
+                    (*serial, EmittedBy { source: mapper.get_mapped(origin.source), ..origin.clone() })
+                };
+                Column::write(self.emitted_by.0.iter().map(origin), world, entity_of);
+                $($(#[$when])? self.$name.restore(world, entity_of, mapper);)*
             }
 
-            /// Each column's name and bytes.
+            /// Adds each row to the bundles of the emitter that has its serial.
+            pub fn add_to(&self, bundles: &mut Bundles, mapper: &mut dyn EntityMapper) {
+                $(self.$marker.add_to(bundles, mapper);)*
+                self.character.add_to(bundles, mapper);
+                self.collider.add_to(bundles, mapper);
+                $($(#[$when])? self.$name.add_to(bundles, mapper);)*
+            }
+
+            /// The name and the bytes of each column that has rows. A build that lacks the feature for another need
+            /// not hear of it.
             #[cfg(feature = "serde")]
-            pub fn encode(&self) -> postcard::Result<Vec<(String, Vec<u8>)>> {
-                let serials = |serials: &mut dyn Iterator<Item = Serial>| postcard::to_stdvec(&serials.collect::<Vec<_>>());
-                Ok(vec![
-                    ("collider".into(), self.collider.encode()?),
-                    $($(#[$when])? (stringify!($name).into(), postcard::to_stdvec(&self.$name.0)?),)*
-                    $((stringify!($marker).into(), serials(&mut self.$marker.0.iter().map(|row| row.0))?),)*
-                ])
+            pub fn encode(&self) -> postcard::Result<Vec<(&'static str, Vec<u8>)>> {
+                let all = [
+                    ("character", self.character.0.len(), postcard::to_stdvec(&self.character)?),
+                    ("collider", self.collider.0.len(), self.collider.encode()?),
+                    ("emitted_by", self.emitted_by.0.len(), postcard::to_stdvec(&self.emitted_by)?),
+                    $($(#[$when])? (stringify!($name), self.$name.0.len(), postcard::to_stdvec(&self.$name)?),)*
+                    $((stringify!($marker), self.$marker.0.len(), postcard::to_stdvec(&self.$marker.map(|_| ()))?),)*
+                ];
+                Ok(all.into_iter().filter(|it| it.1 > 0).map(|(name, _, bytes)| (name, bytes)).collect())
             }
 
             /// Reads one column, and returns false if there is none of that name.
             #[cfg(feature = "serde")]
-            pub fn decode(&mut self, name: &str, bytes: &[u8]) -> postcard::Result<bool> {
+            pub fn decode<L: Layout>(&mut self, name: &str, bytes: &[u8]) -> postcard::Result<bool> {
                 match name {
-                    "collider" => self.collider = Column::decode(bytes)?,
-                    $($(#[$when])? stringify!($name) => self.$name.0 = postcard::from_bytes(bytes)?,)*
-                    $(stringify!($marker) => {
-                        let serials: Vec<Serial> = postcard::from_bytes(bytes)?;
-                        self.$marker.0 = serials.into_iter().map(|serial| (serial, Default::default())).collect();
-                    })*
+                    "character" => self.character = L::rows(bytes)?,
+                    "collider" => self.collider = Column::decode::<L>(bytes)?,
+                    "emitted_by" => self.emitted_by = L::rows(bytes)?,
+                    $($(#[$when])? stringify!($name) => self.$name = L::rows(bytes)?,)*
+                    $(stringify!($marker) => self.$marker = L::rows::<()>(bytes)?.map(|()| Default::default()),)*
                     _ => return Ok(false),
                 }
                 Ok(true)
@@ -157,8 +113,30 @@ macro_rules! columns {
 }
 
 columns! {
+    markers {
+        particle: Particle,
+        rigid_body: RigidBody,
+        drain: Drain,
+        sensor: Sensor,
+        pinned: Pinned,
+        report_contacts: ReportContacts,
+        touching: Touching,
+        disabled: Disabled,
+    }
     data {
-        character: Character,
+        save_id: SaveId,
+        bounds: Bounds,
+        force: Force,
+        emitter: Emitter,
+        spring: Spring,
+        membrane: Membrane,
+        #[cfg(feature = "plugin")]
+        jiggle: Jiggle,
+        #[cfg(feature = "plugin")]
+        reach: Reach,
+        sway: Sway,
+        sway_chain: SwayChain,
+        angular_velocity: AngularVelocity,
         position: Position,
         rotation: Rotation,
         velocity: Velocity,
@@ -169,14 +147,9 @@ columns! {
         gravity_scale: GravityScale,
         restitution: Restitution,
         friction: Friction,
+        rolling_resistance: RollingResistance,
         layers: Layers,
         lifetime: Lifetime,
-        bounds: Bounds,
-        force: Force,
-        emitter: Emitter,
-        emitted_by: EmittedBy,
-        angular_velocity: AngularVelocity,
-        rolling_resistance: RollingResistance,
         collider_scale: ColliderScale,
         surface_velocity: SurfaceVelocity,
         center_of_mass: CenterOfMass,
@@ -184,56 +157,6 @@ columns! {
         angular_damping: AngularDamping,
         locked_axes: LockedAxes,
         body_forces: BodyForces,
-        spring: Spring,
         tension: Tension,
-        membrane: Membrane,
-        sway: Sway,
-        sway_chain: SwayChain,
-        #[cfg(feature = "plugin")]
-        jiggle: Jiggle,
-        #[cfg(feature = "plugin")]
-        reach: Reach,
-    }
-    markers {
-        particle: Particle,
-        pinned: Pinned,
-        report_contacts: ReportContacts,
-        touching: Touching,
-        rigid_body: RigidBody,
-        sensor: Sensor,
-        despawn_on_enter: DespawnOnEnter,
-        disabled: Disabled,
-    }
-}
-
-/// The bundles of the world's emitters. Bytes cannot hold them, so a loaded snapshot borrows these.
-fn living_extras(world: &mut World) -> HashMap<Serial, Extras> {
-    let mut emitters = world.query_filtered::<(&Serial, &Emitter), Allow<Disabled>>();
-    emitters.iter(world).map(|(&serial, emitter)| (serial, emitter.extras.clone())).collect()
-}
-
-impl Columns {
-    /// Spawns an entity for each member that has a placeholder, with its emitter's bundles.
-    pub fn revive(&self, world: &mut World, members: &mut [Member]) {
-        let mut revived = HashMap::new();
-        for member in members.iter_mut().filter(|member| member.entity == Entity::PLACEHOLDER) {
-            member.entity = world.spawn(member.serial).id();
-            revived.insert(member.serial, member.entity);
-        }
-        let living = living_extras(world);
-        for (serial, origin) in &self.emitted_by.0 {
-            if let Some(&entity) = revived.get(serial) {
-                origin.extras.or(living.get(&origin.emitter)).attach(world, &[entity]);
-            }
-        }
-    }
-
-    pub fn restore(&self, world: &mut World, entity_of: EntityOf) {
-        let living = living_extras(world);
-        self.restore_each(world, entity_of);
-        for (serial, mut emitter) in world.query_filtered::<(&Serial, &mut Emitter), Allow<Disabled>>().iter_mut(world)
-        {
-            emitter.extras = emitter.extras.or(living.get(serial)).clone();
-        }
     }
 }

@@ -1,23 +1,40 @@
 //! Saving a moment, and going back to it.
 
+mod birthmark;
+mod bundles;
 #[cfg(feature = "serde")]
 mod bytes;
+mod column;
 mod columns;
+#[cfg(feature = "serde")]
+mod demand;
+mod foreign;
+mod matching;
+mod restore;
+mod save_id;
+mod table;
+#[cfg(feature = "serde")]
+mod v1;
 
+pub(crate) use birthmark::Birthmark;
 #[cfg(feature = "serde")]
 pub use bytes::SnapshotError;
+pub use restore::RestoreError;
+pub use save_id::SaveId;
+#[cfg(feature = "plugin")]
+pub(crate) use table::Perch;
 
+use crate::disabling;
 use crate::prelude::*;
-use crate::state::{Member, SimulationState};
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::Mutable;
-use bevy_ecs::entity::{EntityHashMap, MapEntities};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
-use bevy_platform::collections::HashMap;
-use columns::{Column, Columns, Foreign, Kinds};
+use column::Column;
+use foreign::Kinds;
 use std::sync::Arc;
+use table::Table;
 
 /// Everything that the next steps depend on: the entities that have a [`Serial`], the settings, and the solver's warm
 /// starts, sleep and contacts. Steps from a restored snapshot give the same bits as the first time.
@@ -36,25 +53,39 @@ use std::sync::Arc;
 /// jostle::step(&mut world, 0.1);
 /// assert_eq!(Snapshot::take(&mut world).checksum(), after);
 /// ```
+///
+/// # The game's own components
+///
+/// [`register`](Self::register) has snapshots keep one in memory, for rollback. With the `serde` feature,
+/// `register_serde` has it go into their bytes too, for saved games.
 #[derive(Clone)]
 pub struct Snapshot(Arc<Contents>);
 
 struct Contents {
     settings: Settings,
-    members: Vec<Member>,
-    columns: Columns,
+    members: Column<Identity>,
+    /// The members that one of the game's own components disables.
+    hidden: Vec<Serial>,
+    table: Table,
     state: SimulationState,
-    local: Local,
+    source: Source,
 }
 
-/// What only means something in the world that a snapshot was taken from, and so is not in its bytes.
-#[derive(Default)]
-struct Local {
-    taken: Option<(WorldId, Tick)>,
-    /// The game's own components.
-    foreign: Vec<Box<dyn Foreign>>,
-    #[cfg(feature = "plugin")]
-    perches: Vec<crate::plugin::perch::Perch>,
+/// How an entity is known besides its serial.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Identity {
+    entity: Entity,
+    birthmark: Birthmark,
+}
+
+/// Where a snapshot came from.
+enum Source {
+    /// Its emitters have their bundles.
+    World { id: WorldId, tick: Tick, kinds: Kinds },
+    /// These are the bundles of its emitters, then those of the emitters in these, and so on.
+    #[cfg(feature = "serde")]
+    Bytes { bundles: Vec<Table> },
 }
 
 #[derive(Clone, Copy)]
@@ -69,9 +100,28 @@ struct Settings {
 impl Snapshot {
     /// Has later snapshots of this world keep a component of the game's, on the entities that they cover.
     ///
-    /// It is restored on survivors and on revived entities. It does not go into bytes.
+    /// It is restored on survivors and on revived entities, and its `#[entities]` follow those that come back with new
+    /// ids. It does not go into bytes.
     pub fn register<C: Component<Mutability = Mutable> + Clone>(world: &mut World) {
         world.get_resource_or_init::<Kinds>().add::<C>();
+    }
+
+    /// As [`register`](Self::register), for a component that also goes into the bytes, under a `name` that must never
+    /// change. Call it in the world that saves, and in the one that loads.
+    ///
+    /// Its fields are stored by name, so a later version of the game can add one with `#[serde(default)]`. It is
+    /// restored by inserting it, so it may be immutable or a relationship. An entity in it that the save does not cover
+    /// becomes one that does not exist; give that entity a [`SaveId`] to have it covered.
+    ///
+    /// # Panics
+    ///
+    /// If another component has that name.
+    #[cfg(feature = "serde")]
+    pub fn register_serde<C>(world: &mut World, name: &'static str)
+    where
+        C: Component + Clone + serde::Serialize + serde::de::DeserializeOwned,
+    {
+        world.get_resource_or_init::<Kinds>().add_stored::<C>(name);
     }
 
     /// Saves the world as it is between two steps.
@@ -85,77 +135,15 @@ impl Snapshot {
             sleep: *world.get_resource_or_init(),
             planar: world.contains_resource::<Planar>(),
         };
-        let local = Local {
-            taken: Some((world.id(), world.increment_change_tick())),
-            foreign: Kinds::take(world),
-            #[cfg(feature = "plugin")]
-            perches: crate::plugin::perch::take(world),
-        };
-        let (members, columns) = (members(world), Columns::take(world));
+        let kinds = Kinds::of(world);
         Self(Arc::new(Contents {
             settings,
-            members,
-            columns,
-            local,
+            members: members(world),
+            hidden: hidden(world).into_iter().map(|(serial, _)| serial).collect(),
+            table: Table::take(world, &kinds),
             state: world.resource::<SimulationState>().clone(),
+            source: Source::World { id: world.id(), tick: world.increment_change_tick(), kinds },
         }))
-    }
-
-    /// Puts the world back as it was, and sends no contact events for that.
-    ///
-    /// Entities that were added since are despawned. Survivors keep their ids. Those that have gone return with new
-    /// ones, with their transforms, their emitter's bundles and any [registered](Self::register) components;
-    /// the result maps each one's old id to its new.
-    pub fn restore(&self, world: &mut World) -> EntityHashMap<Entity> {
-        crate::init(world);
-        let Contents { settings, members: saved, columns, local, state } = &*self.0;
-        world.insert_resource(settings.gravity);
-        world.insert_resource(settings.substeps);
-        world.insert_resource(settings.sleep);
-        if settings.planar {
-            world.insert_resource(Planar);
-        } else {
-            world.remove_resource::<Planar>();
-        }
-
-        let mut now = members(world);
-        let mut renamed = EntityHashMap::default();
-        if now != *saved {
-            let mut entities: HashMap<Serial, Entity> =
-                now.iter().map(|member| (member.serial, member.entity)).collect();
-            now = saved
-                .iter()
-                .map(|member| Member {
-                    entity: entities.remove(&member.serial).unwrap_or(Entity::PLACEHOLDER),
-                    ..*member
-                })
-                .collect();
-            entities.into_values().for_each(|newcomer| local.undo(world, newcomer));
-            columns.revive(world, &mut now);
-            renamed.extend(
-                saved.iter().zip(&now).filter(|(old, new)| old != new).map(|(old, new)| (old.entity, new.entity)),
-            );
-        }
-        let entities = std::cell::LazyCell::new(|| {
-            now.iter().map(|member| (member.serial, member.entity)).collect::<HashMap<_, _>>()
-        });
-        let entity_of = |serial: Serial| entities.get(&serial).copied();
-        columns.restore(world, &entity_of);
-        if !renamed.is_empty() {
-            rename::<Spring>(world, &mut renamed);
-            rename::<Membrane>(world, &mut renamed);
-        }
-        local.foreign.iter().for_each(|column| column.restore(world, &entity_of));
-        #[cfg(feature = "plugin")]
-        crate::plugin::perch::restore(world, &local.perches, &renamed);
-
-        let mut state = state.clone();
-        state.relink(world);
-        state.colliders.rename(&renamed);
-        world.insert_resource(state);
-        world.run_system_cached(crate::contact::list_touching).expect("the world has been set up");
-        world.run_system_cached(crate::character::note_footing).expect("the world has been set up");
-        renamed
     }
 
     /// A hash of every entity's position, rotation, velocities, radius and lifetime, for noticing that two runs have
@@ -168,7 +156,7 @@ impl Snapshot {
             };
             column.0.iter().map(one).fold(0, |sum, hash| sum.wrapping_add(hash ^ hash >> 32))
         }
-        let columns = &self.0.columns;
+        let columns = &self.0.table.own;
         sum(&columns.position, 1, |it| it.to_array())
             ^ sum(&columns.velocity, 2, |it| it.to_array())
             ^ sum(&columns.radius, 3, |it| [it.0])
@@ -180,37 +168,30 @@ impl Snapshot {
 
 impl std::fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Snapshot").field("entities", &self.0.members.len()).finish_non_exhaustive()
+        f.debug_struct("Snapshot").field("entities", &self.0.members.0.len()).finish_non_exhaustive()
     }
-}
-
-impl Local {
-    /// Despawns an entity that has come since, or takes its role from one that was there without it.
-    fn undo(&self, world: &mut World, newcomer: Entity) {
-        let (id, now) = (world.id(), world.change_tick());
-        let Ok(mut entity) = world.get_entity_mut(newcomer) else { return };
-        if self.taken.is_some_and(|(from, tick)| from == id && !entity.spawn_tick().is_newer_than(tick, now)) {
-            entity.remove::<(Particle, Collider, Bounds, Emitter, Force, Spring, Membrane, Sway, SwayChain, Serial)>();
-            #[cfg(feature = "plugin")]
-            if !entity.is_despawned() {
-                entity.remove::<(Jiggle, Reach)>();
-            }
-        } else {
-            entity.despawn();
-        }
-    }
-}
-
-/// Has the components that name entities follow those that have come back with new ids.
-fn rename<C: Component<Mutability = Mutable> + MapEntities>(world: &mut World, renamed: &mut EntityHashMap<Entity>) {
-    world
-        .query_filtered::<&mut C, Allow<Disabled>>()
-        .iter_mut(world)
-        .for_each(|mut it| MapEntities::map_entities(&mut *it, renamed));
 }
 
 /// The entities that a snapshot covers.
-fn members(world: &mut World) -> Vec<Member> {
-    let mut query = world.query_filtered::<(&Serial, Entity), Allow<Disabled>>();
-    query.iter(world).map(|(&serial, entity)| Member { serial, entity }).collect()
+fn members(world: &mut World) -> Column<Identity> {
+    let mut query = disabling::query_all::<(&Serial, Entity, Option<&Birthmark>), ()>(world);
+    let row = |(&serial, entity, mark): (_, _, Option<&Birthmark>)| {
+        (serial, Identity { entity, birthmark: mark.copied().unwrap_or_default() })
+    };
+    Column(query.iter(world).map(row).collect())
+}
+
+/// The game's own disabling components.
+fn hiding(world: &World) -> Vec<bevy_ecs::component::ComponentId> {
+    disabling::ids(world).filter(|&id| Some(id) != world.component_id::<Disabled>()).collect()
+}
+
+/// The members that have one of those.
+fn hidden(world: &World) -> Vec<(Serial, Entity)> {
+    let (ids, serial) = (hiding(world), world.component_id::<Serial>());
+    let is_hidden = |it: &&bevy_ecs::archetype::Archetype| {
+        ids.iter().any(|&id| it.contains(id)) && serial.is_some_and(|id| it.contains(id))
+    };
+    let entities = world.archetypes().iter().filter(is_hidden).flat_map(|archetype| archetype.entities());
+    entities.filter_map(|entity| Some((*world.get(entity.id())?, entity.id()))).collect()
 }

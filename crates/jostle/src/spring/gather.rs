@@ -1,12 +1,13 @@
 //! The `Gather` stage for springs and membranes, which comes after that of all that they can join.
 
 use crate::fault::{Fault, require};
+use crate::moves::Moves;
 use crate::particle::written;
 use crate::prelude::*;
 use crate::state::{Linked, Member, key_of};
 use crate::stats::timed;
 use bevy_ecs::change_detection::ContiguousComponentTicksRef;
-use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use jostle_core::{End, Solver, TieId};
 use std::collections::{BTreeMap, BTreeSet};
@@ -54,6 +55,21 @@ pub(crate) struct Register {
 }
 
 impl Register {
+    /// Follows the entities to their new ids.
+    pub fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+        self.records.iter_mut().flat_map(BTreeMap::values_mut).for_each(|(member, _)| member.map_entities(mapper));
+    }
+
+    /// Checks that a loaded register has each of the solver's ties, under the name that its entity gives it.
+    #[cfg(feature = "serde")]
+    pub fn check(&self, solver: &Solver) -> Result<(), jostle_core::Damage> {
+        let named =
+            |kind: usize, id: fn(Serial) -> TieId| self.records[kind].iter().all(|it| *it.0 == id(it.1.0.serial));
+        let are_known = solver.tie_ids().all(|id| self.records[id as usize % 2].contains_key(&id));
+        let are_named = named(Spring::KIND, Spring::id) && named(Membrane::KIND, Membrane::id);
+        jostle_core::ensure(are_known && are_named, "register of springs")
+    }
+
     /// Drops the record of a tie that is about to be despawned, and returns its entity.
     pub(super) fn forget(&mut self, id: TieId) -> Option<Entity> {
         self.pending[id as usize % 2].remove(&id);
@@ -61,11 +77,12 @@ impl Register {
     }
 }
 
-type Roles<'w, 's> = Query<'w, 's, (Option<&'static Serial>, Has<Particle>, Has<Collider>), Allow<Disabled>>;
+type Roles<'w, 's> = Query<'w, 's, (Option<&'static Serial>, Has<Particle>, Has<Collider>)>;
 
 /// Finds the solver's names for entities.
 pub(super) struct Ends<'a, 'w, 's> {
     roles: &'a Roles<'w, 's>,
+    entities: &'a Entities,
     roster: &'a [Option<Member>],
     colliders: &'a crate::collider::Register,
     pub planar: bool,
@@ -80,7 +97,8 @@ impl Ends<'_, '_, '_> {
             require(offset == Vec3::ZERO, &format_args!("offset on the particle {entity}"), "zero")?;
             return Ok(End::Particle(key));
         }
-        let (serial, is_particle, is_collider) = self.roles.get(entity).map_err(|_| Trouble::Gone(entity))?;
+        let unseen = |_| if self.entities.contains_spawned(entity) { Trouble::Waiting } else { Trouble::Gone(entity) };
+        let (serial, is_particle, is_collider) = self.roles.get(entity).map_err(unseen)?;
         require(is_particle || is_collider, &format_args!("end {entity}"), "a Particle or a Collider")?;
         let id = serial.and_then(|&serial| self.colliders.id(serial));
         id.map(|id| End::Collider(id, offset)).ok_or(Trouble::Waiting)
@@ -91,6 +109,7 @@ type All<'w, 's, T> = Query<'w, 's, (Entity, Ref<'static, Serial>, Ref<'static, 
 
 pub(super) fn gather<T: Tie>(
     (all, roles): (All<T>, Roles),
+    (entities, mut moves): (&Entities, Local<Moves>),
     time: Res<StepTime>,
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
@@ -103,20 +122,18 @@ pub(super) fn gather<T: Tie>(
         let everything = (std::mem::replace(&mut ties.planar[T::KIND], time.planar) != time.planar) | restored;
         let (records, mut due) =
             (&mut ties.records[T::KIND], Vec::from_iter(std::mem::take(&mut ties.pending[T::KIND])));
-        let count = find_changes(&all, everything, records, &mut due);
+        moves.update(entities, all.contiguous_iter().expect("such a step is refused").map(|table| table.0));
+        let count = find_changes(&all, &moves, everything, records, &mut due);
         if records.len() != count {
             let is_gone =
                 |_: &_, (member, _): &mut (Member, _)| !all.get(member.entity).is_ok_and(|it| *it.1 == member.serial);
             records.extract_if(.., is_gone).for_each(|(id, _)| solver.remove_tie(id));
             faults.retain(T::ROLE, |entity| all.contains(entity));
-            if records.len() != count {
-                find_changes(&all, true, records, &mut due);
-            }
         }
 
         due.sort_unstable();
         due.dedup();
-        let ends = Ends { roles: &roles, roster, colliders, planar: time.planar };
+        let ends = Ends { roles: &roles, entities, roster, colliders, planar: time.planar };
         for id in due {
             let Some((Member { entity, .. }, worked)) = records.get_mut(&id) else { continue };
             let (entity, Ok((.., tie))) = (*entity, all.get(*entity)) else { continue };
@@ -151,13 +168,14 @@ pub(super) fn gather<T: Tie>(
 /// Records the ties that have changed, or `everything`, and adds them to `due`. Returns how many there are in all.
 fn find_changes<T: Tie>(
     all: &All<T>,
+    moves: &Moves,
     everything: bool,
     records: &mut BTreeMap<TieId, (Member, bool)>,
     due: &mut Vec<TieId>,
 ) -> usize {
     let mut count = 0;
-    for (entities, serials, ties) in all.contiguous_iter().expect("such a step is refused") {
-        let mut rows = if everything { Vec::from_iter(0..entities.len()) } else { Vec::new() };
+    for (nth, (entities, serials, ties)) in all.contiguous_iter().expect("such a step is refused").enumerate() {
+        let mut rows = if everything { Vec::from_iter(0..entities.len()) } else { Vec::from_iter(moves.arrivals(nth)) };
         let changed = &mut |ticks: ContiguousComponentTicksRef| {
             rows.extend(ticks.is_changed_iter().zip(0..).filter(|it| it.0 && !everything).map(|it| it.1));
         };

@@ -11,9 +11,8 @@ pub use soft_body::{SoftBody, SoftBodyError, SoftParts};
 use crate::fault::{Fault, require, within};
 use crate::limits::{MAX_EXTENT, MAX_POSITION, MAX_TENSION};
 use crate::prelude::*;
-use crate::{character, contact, particle, schedule, settings};
+use crate::{character, messages, particle, schedule, settings};
 use bevy_ecs::entity::MapEntities;
-use bevy_ecs::message::MessageRegistry;
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
@@ -201,7 +200,7 @@ impl Tie for Spring {
 }
 
 pub(crate) fn register(world: &mut World) {
-    MessageRegistry::register_message::<SpringBroke>(world);
+    messages::register::<SpringBroke>(world);
     let gather = (gather::gather::<Spring>, gather::gather::<Membrane>).chain();
     schedule::add_to_step(world, gather.in_set(StepSystems::Gather).after(particle::gather));
     schedule::add_to_step(world, report.in_set(StepSystems::Scatter).after(character::note_footing));
@@ -221,7 +220,7 @@ fn report(
         broken.filter_map(|entity| Some(SpringBroke { entity, ends: springs.get(entity).ok()?.ends })).collect();
     if !events.is_empty() {
         commands.queue(move |world: &mut World| {
-            contact::announce(world, events.clone());
+            messages::announce(world, events.clone());
             events.into_iter().for_each(|event| _ = world.try_despawn(event.entity));
         });
     }

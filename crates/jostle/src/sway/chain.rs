@@ -6,14 +6,15 @@ use crate::limits::MAX_SPEED;
 use crate::prelude::*;
 use bevy_ecs::prelude::*;
 #[cfg(feature = "reflect")]
-use bevy_reflect::std_traits::ReflectDefault;
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize, std_traits::ReflectDefault};
 use glam::Mat3;
 use jostle_core::Chain;
 
 /// The state of a [`Sway`], in world space. It has no points until that has first moved.
 #[derive(Component, Clone, Debug, Default)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Component, Default, Clone))]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", reflect(opaque, Component, Default, Clone, Serialize, Deserialize))]
+#[cfg_attr(any(feature = "reflect", feature = "serde"), derive(serde::Serialize, serde::Deserialize))]
 pub struct SwayChain {
     chain: Chain,
     /// Of its entity.

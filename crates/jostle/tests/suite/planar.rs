@@ -78,3 +78,20 @@ fn a_steered_horde_overlaps_by_under_a_tenth_of_a_radius() {
     assert_eq!(world.stats().particles, 20_001);
     assert!(horde.overlap_at_centre(&mut world) < 10.0);
 }
+
+#[test]
+fn a_heap_on_a_mesh_stays_in_the_plane() {
+    let mut world = world();
+    world.insert_resource(Planar);
+    let bowl =
+        [(-1.0, 3.0), (-0.7, 0.1), (0.1, 0.0), (0.8, 0.2), (1.0, 3.0)].map(|(x, y)| jostle::glam::Vec2::new(x, y));
+    world.spawn(Collider::polyline(&bowl).unwrap());
+    world.spawn((Emitter::per_second(60.0).with_speed(1.0).with_max_alive(100), Position(Vec3::Y * 2.5)));
+    world.run(600);
+    let depths = |mut particles: SubstepParticles| {
+        let mut depths = Vec::new();
+        particles.for_each(|_, particle| depths.push(particle.position().z));
+        depths
+    };
+    assert_eq!(world.run_system_cached(depths).unwrap(), [0.0; 100]);
+}

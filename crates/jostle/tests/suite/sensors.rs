@@ -70,7 +70,7 @@ fn a_region_keeps_and_finds_sleepers_without_waking_them() {
 #[test]
 fn a_drain_despawns_what_enters_on_its_layers() {
     let mut world = world();
-    let drain = world.spawn((Collider::half_space(Vec3::Y), DespawnOnEnter, Layers::new(1, 1))).id();
+    let drain = world.spawn((Collider::half_space(Vec3::Y), Drain, Layers::new(1, 1))).id();
     let spared = world.ball(Vec3::new(5.0, 1.0, 0.0), Vec3::ZERO, Layers::new(2, u32::MAX));
     world.spawn((Emitter::burst(50).with_speed(2.0), Position(Vec3::Y * 2.0)));
     let entries = events(&mut world, 90).into_iter().filter(|&(started, own, _)| started && own == drain).count();

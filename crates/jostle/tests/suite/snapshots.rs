@@ -127,6 +127,31 @@ fn bytes_replay_exactly_in_a_new_world() {
 }
 
 #[test]
+fn bytes_replay_exactly_from_every_moment_of_a_game_with_a_little_of_everything() {
+    for moment in 0..jostle_scenes::SAVED_MOMENTS {
+        let mut world = jostle_scenes::saved_game(moment);
+        for step in 0..45 {
+            // What has been loaded is saved again, before any step has looked at it.
+            let mut other = World::new();
+            for _ in 0..1 + step % 2 {
+                let source = if other.contains_resource::<StepStats>() { &mut other } else { &mut world };
+                let bytes = Snapshot::take(source).to_bytes();
+                other = World::new();
+                Snapshot::from_bytes(&bytes).unwrap().restore(&mut other);
+            }
+            let [first, again] = [&mut world, &mut other].map(|world| {
+                world.resource_mut::<Messages<ContactStarted>>().clear();
+                world.run(3);
+                let StepStats { sleeping, sleeping_bodies, pairs, listings, swept, .. } = world.stats();
+                let stats = [sleeping, sleeping_bodies, pairs, listings, swept];
+                (Snapshot::take(world).checksum(), stats, world.resource::<Messages<ContactStarted>>().len())
+            });
+            assert_eq!(first, again, "moment {moment}, step {step}");
+        }
+    }
+}
+
+#[test]
 fn bytes_from_another_release_restore_the_same_entities_and_settle_again() {
     let mut world = asleep(&Scene::new(Kind::Pile, 500, 1)).world;
     let mut bytes = Snapshot::take(&mut world).to_bytes();
@@ -178,7 +203,7 @@ fn sample_world() -> World {
         Position(Vec3::X * -40.0),
         ColliderScale(Vec3::splat(2.0)),
         SurfaceVelocity(Vec3::X),
-        DespawnOnEnter,
+        Drain,
     ));
     let body = (RigidBody, Collider::capsule(0.5, 1.0), CenterOfMass(Vec3::Y * -0.2), Inertia(Vec3::splat(90.0)));
     world.spawn((body, Position(Vec3::Z * 20.0), AngularDamping(2.0), LockedAxes::ROTATION));
@@ -215,7 +240,7 @@ fn the_stored_snapshot_of_version_1_opens_whole_and_runs_on() {
     let disabled =
         world.query_filtered::<(&Velocity, &Acceleration, &Lifetime), With<Disabled>>().single(&world).unwrap();
     assert_eq!(disabled, (&Velocity(Vec3::Z), &Acceleration(Vec3::Z), &Lifetime(4.0)));
-    let mut drains = world.query_filtered::<(&Collider, &ColliderScale, &SurfaceVelocity), With<DespawnOnEnter>>();
+    let mut drains = world.query_filtered::<(&Collider, &ColliderScale, &SurfaceVelocity), With<Drain>>();
     let (collider, scale, belt) = drains.single(&world).unwrap();
     assert!(
         matches!(collider.shape(), ColliderShape::Compound(parts) if *parts[1].2 == *Collider::cone(1.0, 2.0).shape())

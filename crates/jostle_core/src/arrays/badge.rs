@@ -5,7 +5,7 @@ use crate::{Filter, Key};
 
 /// Who a row belongs to, and what it may meet.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Badge {
     pub key: Key,
     /// Counts births, so it does not depend on the caller's keys.

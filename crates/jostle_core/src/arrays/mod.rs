@@ -27,7 +27,7 @@ pub(crate) enum Change {
 /// A position is `anchor + offset`. Substeps move only the offset, which stays small and therefore precise, and
 /// contacts keep the difference of their anchors. So physics is as exact kilometres from the origin as at it.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Arrays {
     /// The position when pairs were last listed, and the radius with its share of the skin.
     pub anchor: Vec<Row>,
@@ -51,6 +51,7 @@ pub(crate) struct Arrays {
     /// As `unaided` is to `motion`, and the rolling resistance.
     pub spin_unaided: Vec<Row>,
     /// Whether any particle in any set spins.
+    #[cfg_attr(feature = "save", serde(skip))]
     spins: bool,
     /// `drive` as it was before this substep's forces were added. Empty when there are none.
     pub steady: Vec<Row>,
@@ -95,6 +96,20 @@ impl Arrays {
             self.spin[index].set_xyz(Vec3::ZERO);
             self.spin_unaided[index].set_xyz(Vec3::ZERO);
         }
+    }
+
+    /// Puts a particle back in the plane Z = 0, with its spin about Z. Returns whether that has moved its anchor.
+    #[inline]
+    pub fn flatten(&mut self, index: usize) -> bool {
+        let moves = self.anchor[index].xyz().z != 0.0;
+        for rows in [&mut self.anchor, &mut self.offset, &mut self.motion, &mut self.unaided] {
+            let flat = rows[index].xyz().with_z(0.0);
+            rows[index].set_xyz(flat);
+        }
+        for row in [&mut self.spin, &mut self.spin_unaided].into_iter().filter_map(|rows| rows.get_mut(index)) {
+            row.set_xyz(Vec3::new(0.0, 0.0, row.xyz().z));
+        }
+        moves
     }
 
     /// The index and the badge of each particle that lives here.
@@ -265,5 +280,32 @@ impl Arrays {
             spin_unaided: &mut self.spin_unaided,
             badges: &mut self.badges,
         }
+    }
+}
+
+#[cfg(feature = "save")]
+impl Arrays {
+    /// Checks loaded rows, which have spin if the world `spins`.
+    pub fn load(&mut self, spins: bool) -> Result<(), crate::Damage> {
+        use crate::damage::{Numbers, ensure, finite};
+        use crate::limits::{MAX_POSITION, MAX_RADIUS, MAX_SPEED};
+        self.spins = spins;
+        let len = self.len();
+        let fits = self.rows_mut().all(|rows| rows.len() == len);
+        ensure(fits && (spins || self.spin.is_empty() && self.spin_unaided.is_empty()), "number of particles")?;
+        ensure(spins || self.residents().all(|(_, badge)| !badge.spins()), "spins")?;
+        ensure(
+            finite!(self.unaided, self.drive, self.surface, self.spin, self.spin_unaided, self.steady),
+            "particles",
+        )?;
+        let is_sound = |index: usize| {
+            let (motion, radius) = (self.motion[index], self.offset[index].w());
+            [self.anchor[index], self.offset[index]].are_within(MAX_POSITION)
+                && [motion.xyz(), self.unaided[index].xyz()].are_within(MAX_SPEED)
+                && (0.0..=f32::MAX).contains(&motion.w())
+                && (0.0..=MAX_RADIUS).contains(&radius)
+                && self.surface[index].w() == radius
+        };
+        ensure((0..len).all(is_sound), "particles")
     }
 }

@@ -9,7 +9,7 @@ const DENSITY: f32 = 1000.0;
 
 /// What a collider needs in order to be moved by forces and contacts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Dynamics {
     /// In kilograms.
     pub mass: f32,
@@ -84,9 +84,10 @@ impl Wrench {
 
 /// A body's state, besides its pose and its rows of motion.
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Body {
     pub dynamics: Dynamics,
+    #[cfg_attr(feature = "save", serde(skip))]
     pub tumbles: bool,
     /// In this step: the force and the torque that the caller applies.
     pub force: [Vec3; 2],
@@ -109,7 +110,7 @@ pub(crate) struct Body {
 
 /// The steady motion that a body is expected to keep to.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Course {
     /// Its rows' shift and swing at the start.
     pub start: [Vec3; 2],
@@ -119,6 +120,16 @@ pub(crate) struct Course {
 }
 
 impl Body {
+    /// Checks a loaded body. The caller's `dynamics` replace its own before a step.
+    #[cfg(feature = "save")]
+    pub fn load(&mut self) -> Result<(), crate::Damage> {
+        use crate::damage::{ensure, finite};
+        self.tumbles = self.dynamics.tumbles();
+        let is_finite = finite!(self.force, self.acceleration, self.absorbed, self.course.leash, self.quiet);
+        ensure(is_finite && self.course.leash >= 0.0 && self.odometer >= 0.0, "bodies")?;
+        ensure(self.touches.are_sound(), "contacts of bodies")
+    }
+
     pub fn new(dynamics: Dynamics) -> Self {
         Self {
             dynamics,

@@ -40,13 +40,13 @@ const BODIES_IN_A_JOB: usize = 32;
 
 /// What is known about the bodies together. Each one's own state is with its collider.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Bodies {
     /// Seconds since they last had a chance to fall asleep.
     since_review: f32,
     /// Whether one has woken, fallen asleep or strayed, so that particles must look for them again.
     pub outdates_particles: bool,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(feature = "save", serde(skip))]
     scratch: Scratch<Working>,
 }
 

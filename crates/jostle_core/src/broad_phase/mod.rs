@@ -8,11 +8,15 @@
 mod plan;
 mod prune;
 mod rebuild;
+#[cfg(feature = "save")]
+mod saved;
 mod search;
 mod sort;
 
 pub(crate) use prune::collide;
 pub(crate) use rebuild::Obstacles;
+#[cfg(feature = "save")]
+pub(crate) use saved::SavedList;
 
 use crate::arrays::Arrays;
 use crate::buffer::Scratch;
@@ -43,7 +47,6 @@ const STRAY_COST: usize = 4;
 
 /// The spheres of the current list, for finding what is near a path.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct PairIndex {
     pub plan: Plan,
     /// In the order of the particles.
@@ -55,7 +58,6 @@ pub(crate) struct PairIndex {
 
 /// The listed contacts, and what they were expected to cover.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct PairList {
     pub index: PairIndex,
     pub tiling: Tiling,
@@ -66,15 +68,19 @@ pub(crate) struct PairList {
     pub course: Vec<Row>,
     /// Whether particles, walls or the substep have changed since the list was made.
     pub outdated: bool,
-    /// The length of the substep that the impulses belong to, in seconds.
-    h: f32,
+    /// As it was when the list was made. The impulses belong to substeps of its length.
+    pub clock: Clock,
+    /// The blocks of eight that were tested for each particle.
+    effort_each: f32,
     /// Substeps since the list was made, up to its horizon.
     age: u32,
     /// Substeps until the list must be checked again.
     lease: u32,
     /// Strays in the last substep.
     strays: usize,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    /// A list that was outdated when it was saved has only these, and no tiles.
+    #[cfg(feature = "save")]
+    loaded: Option<saved::Impulses>,
     scratch: Scratch<ListScratch>,
 }
 
@@ -129,7 +135,7 @@ impl PairList {
 
     /// How far along their expected paths the particles should be by the end of this substep, in seconds.
     pub fn progress(&self) -> f32 {
-        (self.age + 1).min(self.index.plan.horizon) as f32 * self.h
+        (self.age + 1).min(self.index.plan.horizon) as f32 * self.clock.h
     }
 
     pub fn pair_count(&self) -> usize {

@@ -23,7 +23,7 @@ const OVERSIZED_COST: f32 = 8.0;
 
 /// The scales of one list.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Plan {
     /// The median radius. Larger particles take their tolerances from it, since those are what they meet.
     pub typical_radius: f32,
@@ -102,6 +102,16 @@ impl Plan {
         let wanted = cheapest_reach(&reaches[..count]) * 1.02;
         let reach = if (wanted..1.15 * wanted).contains(&self.reach) { self.reach } else { 1.06 * wanted };
         Self { typical_radius, typical_pull, horizon, span, reach, passive, stride, hurried: lists > 1 }
+    }
+
+    /// Whether a loaded plan could be one for substeps of this clock.
+    #[cfg(feature = "save")]
+    pub fn is_sound(&self, clock: Clock) -> bool {
+        let lengths = [self.typical_radius, self.reach, self.stride];
+        self.horizon <= clock.step.substeps
+            && [0.0, self.horizon as f32 * clock.h].contains(&self.span)
+            && self.typical_pull >= 0.0
+            && lengths.iter().all(|length| (0.0..=f32::MAX).contains(length))
     }
 
     /// The paths of particles that start at `anchor`.

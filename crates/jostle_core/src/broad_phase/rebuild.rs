@@ -21,8 +21,8 @@ use crate::workers::Workers;
 #[derive(Default)]
 pub(super) struct ListScratch {
     sorter: Sorter,
-    ledger: Ledger,
-    wall_ledger: WallLedger,
+    pub ledger: Ledger,
+    pub wall_ledger: WallLedger,
     oversized_pairs: Vec<[u32; 2]>,
 }
 
@@ -39,23 +39,25 @@ pub(crate) struct Obstacles<'a> {
 
 impl PairList {
     /// Sorts the particles and lists their contacts, each with the impulse that it had or slept with.
-    pub fn rebuild(
-        &mut self,
-        workers: Workers,
-        particles: &mut Arrays,
-        Obstacles { walls, colliders, knots, sleep, resists }: Obstacles,
-        clock: Clock,
-    ) {
-        let effort = self.effort() as f32 / self.course.len().max(1) as f32;
+    pub fn rebuild(&mut self, workers: Workers, particles: &mut Arrays, obstacles: Obstacles, clock: Clock) {
+        let (ListScratch { ledger, wall_ledger, .. }, tiles) = (&mut *self.scratch, &mut self.tiles);
+        let scale = if self.clock.h > 0.0 { clock.h / self.clock.h } else { 0.0 };
+        ledger.record(workers, (self.tiling, tiles), particles.len(), (scale, obstacles.resists));
+        wall_ledger.record(workers, (self.tiling, tiles), &self.walls, particles.len(), scale);
+        #[cfg(feature = "save")]
+        if let Some(loaded) = self.loaded.take() {
+            loaded.hand_over(&mut self.scratch, particles.len(), scale, obstacles.resists);
+        }
+        self.index.plan = self.index.plan.next(particles, self.effort_each, clock);
+        self.list(workers, particles, obstacles, clock);
+    }
+
+    /// Does the same by the plan that it has, with the impulses in the ledgers.
+    pub(super) fn list(&mut self, workers: Workers, particles: &mut Arrays, obstacles: Obstacles, clock: Clock) {
+        let Obstacles { walls, colliders, knots, sleep, .. } = obstacles;
         let Self { index, tiles, course, scratch, .. } = self;
         let ListScratch { sorter, ledger, wall_ledger, oversized_pairs } = &mut **scratch;
-
-        let scale = if self.h > 0.0 { clock.h / self.h } else { 0.0 };
-        ledger.record(workers, (self.tiling, tiles), particles.len(), (scale, resists));
-        wall_ledger.record(workers, (self.tiling, tiles), &self.walls, particles.len(), scale);
         walls.clone_into(&mut self.walls);
-
-        index.plan = index.plan.next(particles, effort, clock);
         sorter.sort(workers, particles, &index.plan, &mut index.columns);
         let (tiling, sources) = (self.tiling.next(particles.len(), index.widest_span()), &sorter.sources);
         if tiling.count != tiles.len() {
@@ -122,8 +124,9 @@ impl PairList {
             },
         );
 
-        (self.tiling, self.h, self.outdated) = (tiling, clock.h, false);
+        (self.tiling, self.clock, self.outdated) = (tiling, clock, false);
         (self.age, self.lease, self.strays) = (0, index.plan.horizon, 0);
+        self.effort_each = self.effort() as f32 / self.course.len().max(1) as f32;
     }
 }
 

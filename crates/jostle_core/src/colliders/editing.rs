@@ -4,7 +4,7 @@ use super::walker::Walker;
 use super::{Collider, ColliderId, Colliders, Placed, Pose};
 use crate::bodies::Body;
 use crate::shape::Aabb;
-use crate::{End, Ground, Solver, Wrench};
+use crate::{End, Gait, Ground, Solver, Wrench};
 use glam::{Quat, Vec3};
 
 impl Solver {
@@ -64,6 +64,7 @@ impl Colliders {
         self.slots[id.index()] = Some(Placed {
             geometry: collider.geometry.clone(),
             fingerprint: !collider.geometry.fingerprint,
+            leaves: 0,
             version: 0,
             body: None,
             walker: None,
@@ -97,6 +98,7 @@ impl Colliders {
         let velocities = [own[0] + gliding[0], own[1] + gliding[1]];
         let mut changed = (placed.fingerprint, placed.finish, placed.body.is_some(), placed.walker.is_some())
             != (collider.geometry.fingerprint, collider.finish, collider.dynamics.is_some(), collider.gait.is_some());
+        changed |= std::mem::replace(&mut placed.leaves, collider.geometry.leaves.len()) != placed.leaves;
         if glide.is_none() && placed.shown != shown {
             // A character that only faces another way is where it was.
             let faces = placed.walker.is_some()
@@ -118,7 +120,9 @@ impl Colliders {
         (placed.geometry, placed.fingerprint) = (collider.geometry.clone(), collider.geometry.fingerprint);
         (placed.finish, placed.shown, placed.glide, placed.own) = (collider.finish, shown, glide, own);
         [placed.velocity, placed.angular_velocity] = velocities;
-        let fresh = |gait| Walker { gait, ground: None, drift: Vec3::ZERO };
+        // One that starts with a velocity, as in a loaded game, is in the middle of a jump or a fall.
+        let drift = |gait: Gait| if own[0] == Vec3::ZERO { Vec3::ZERO } else { own[0] - gait.walk };
+        let fresh = |gait| Walker { gait, ground: None, drift: drift(gait) };
         placed.walker = collider.gait.map(|gait| placed.walker.map_or(fresh(gait), |walker| Walker { gait, ..walker }));
         if changed || stirs {
             placed.centre = collider.dynamics.map_or(Vec3::ZERO, |dynamics| dynamics.centre);
@@ -150,7 +154,7 @@ impl Colliders {
         self.edited = true;
     }
 
-    fn count(&mut self, id: ColliderId, change: isize) {
+    pub(super) fn count(&mut self, id: ColliderId, change: isize) {
         let Placed { finish, body, walker, .. } = &self[id];
         let (roles, walks) = ([!finish.sensor, finish.sensor, finish.reports, body.is_some()], walker.is_some());
         for (count, is) in self.census.iter_mut().zip(roles) {

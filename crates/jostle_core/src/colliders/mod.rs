@@ -12,6 +12,8 @@ mod pose;
 mod probe;
 mod proxies;
 mod rescue;
+#[cfg(feature = "save")]
+mod saved;
 mod sensing;
 mod sites;
 mod stepping;
@@ -28,6 +30,8 @@ pub(crate) use proxies::{Proxies, Proxy};
 pub(crate) use sensing::Sensing;
 pub(crate) use sites::{Setting, Sites};
 pub use walker::{Gait, Ground};
+#[cfg(feature = "save")]
+pub(crate) use {saved::SavedColliders, sites::SavedSites};
 
 use crate::arrays::Badge;
 use crate::buffer::Scratch;
@@ -44,7 +48,6 @@ const POINT_SUBSTEPS: f32 = 2.0;
 
 /// All colliders.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Colliders {
     pub slots: Vec<Option<Placed>>,
     vacancies: Vec<ColliderId>,
@@ -78,7 +81,6 @@ pub(crate) struct Colliders {
     grain: f32,
     /// How far treating a turning collider's way as straight can be wrong in this step, in metres.
     swerve: f32,
-    #[cfg_attr(feature = "serde", serde(skip))]
     items: Scratch<Vec<(Aabb, u32)>>,
 }
 

@@ -8,7 +8,6 @@ use glam::{Mat3, Vec3, Vec3A};
 /// A row of each array for each collider. No collider has the first, which stays zero and stands for all that is
 /// still. Each pair of arrays is about the point that the collider turns about, and then about its turning.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Motions {
     pub velocities: [Vec<Row>; 2],
     /// For a body, those without this substep's manifolds. The difference warm-starts the next.

@@ -13,7 +13,7 @@ use glam::{DVec3, Quat, Vec3};
 
 /// The solver's name for a collider. Those of removed ones are used again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct ColliderId(pub(crate) u32);
 
 impl ColliderId {
@@ -48,7 +48,7 @@ pub struct Collider {
 
 /// How a collider meets things.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Finish {
     /// Its bounce and grip.
     pub surface: Surface,
@@ -64,20 +64,23 @@ pub struct Finish {
 
 /// A collider in the solver.
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Placed {
-    /// The caller hands it over again after loading, and `fingerprint` tells that it is no change.
-    #[cfg_attr(feature = "serde", serde(skip))]
+    /// The caller hands it over again after loading, and its fingerprint and its count of leaves tell that it is no change.
+    #[cfg_attr(feature = "save", serde(skip))]
     pub geometry: Geometry,
     pub fingerprint: u64,
+    pub leaves: usize,
     /// Differs from any that it has had, whenever it is placed or changed.
     pub version: u32,
     pub body: Option<Body>,
     pub walker: Option<Walker>,
     /// The point that it turns about, in its frame.
+    #[cfg_attr(feature = "save", serde(skip))]
     pub centre: Vec3,
     pub finish: Finish,
     /// What it does not collide with, once for each link between them, in order.
+    #[cfg_attr(feature = "save", serde(skip))]
     pub spared: Vec<Partner>,
     /// At the start of the step, and at the start and the end of the substep.
     pub start: Pose,
@@ -103,7 +106,6 @@ pub(crate) struct Placed {
 
 /// What is at the other end of a link from a collider.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Partner {
     /// By its [`Badge::id`].
     Particle(u32),

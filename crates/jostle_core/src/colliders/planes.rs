@@ -19,7 +19,7 @@ const PARALLEL: f32 = 0.9;
 
 /// A leaf of a collider's geometry.
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Candidate {
     pub collider: ColliderId,
     pub leaf: u32,

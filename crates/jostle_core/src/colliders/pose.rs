@@ -6,7 +6,8 @@ use glam::{DQuat, DVec3, Mat3, Quat, Vec3};
 
 /// A position and an orientation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", serde(try_from = "SavedPose", into = "SavedPose"))]
 pub(crate) struct Pose {
     pub position: DVec3,
     pub rotation: DQuat,
@@ -57,6 +58,31 @@ impl Pose {
     #[inline(always)]
     pub fn local(&self, point: DVec3) -> Vec3 {
         self.turn.transpose() * self.arm(point)
+    }
+}
+
+#[cfg(feature = "save")]
+#[derive(serde::Serialize, serde::Deserialize)]
+struct SavedPose {
+    position: DVec3,
+    rotation: DQuat,
+}
+
+#[cfg(feature = "save")]
+impl From<Pose> for SavedPose {
+    fn from(Pose { position, rotation, .. }: Pose) -> Self {
+        Self { position, rotation }
+    }
+}
+
+#[cfg(feature = "save")]
+impl TryFrom<SavedPose> for Pose {
+    type Error = crate::Damage;
+
+    fn try_from(SavedPose { position, rotation }: SavedPose) -> Result<Self, Self::Error> {
+        let is_near = crate::damage::Numbers::are_within(&position, crate::limits::MAX_POSITION);
+        crate::ensure(is_near && rotation.is_normalized(), "poses")?;
+        Ok(Self { position, rotation, turn: Mat3::from_quat(rotation.as_quat()) })
     }
 }
 

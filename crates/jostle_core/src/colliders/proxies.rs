@@ -10,7 +10,6 @@ use glam::{DVec3, Vec3};
 
 /// One body, for one window. Each pair is an impulse and its moment about the body's centre of mass.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Proxy {
     pub id: ColliderId,
     /// The particles that push it in this substep, or may.
@@ -24,7 +23,6 @@ pub(crate) struct Proxy {
 
 /// In the order of their ids.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Proxies(pub Vec<Proxy>);
 
 impl Proxies {

@@ -18,7 +18,7 @@ const MOST_STEPS: usize = 64;
 
 /// What a character is and wants, in metres and seconds. Up is its capsule's axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Gait {
     /// Its velocity over the ground.
     pub walk: Vec3,
@@ -40,7 +40,7 @@ pub struct Gait {
 
 /// What a character stands on.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ground {
     /// The collider or the enclosure.
     pub party: Party,
@@ -52,7 +52,7 @@ pub struct Ground {
 
 /// A character's state.
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Walker {
     pub gait: Gait,
     pub ground: Option<Ground>,

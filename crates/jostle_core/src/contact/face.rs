@@ -17,6 +17,7 @@ const ROUNDING_DEPTH: f32 = 1e-3;
 
 /// What a face gave one particle in the last substep.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Held {
     /// Added to its velocity.
     pub impulse: Vec3,
@@ -24,9 +25,16 @@ pub(crate) struct Held {
     pub rolling: Vec3,
 }
 
+impl Held {
+    #[inline]
+    pub fn times(self, scale: f32) -> Self {
+        Self { impulse: self.impulse * scale, rolling: self.rolling * scale }
+    }
+}
+
 /// [`Held`], for eight.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Hold {
     pub impulse: Vectors,
     pub rolling: Vectors,

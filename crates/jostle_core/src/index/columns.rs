@@ -34,7 +34,6 @@ impl Entry {
 
 /// Where each occupied column starts among sorted spheres.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Columns {
     /// Columns to the metre.
     density: f32,

@@ -9,7 +9,6 @@ const FEW: usize = 128;
 
 /// Spheres in levels whose reach differs fourfold, each level with columns to suit, and then the newest, unsorted.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Levels {
     /// Each sphere and its owner, in the order of `spheres`.
     members: Vec<(Sphere, u32)>,
@@ -19,9 +18,7 @@ pub(crate) struct Levels {
     level_count: usize,
     /// The members from here on are in no level.
     loose: usize,
-    #[cfg_attr(feature = "serde", serde(skip))]
     entries: Scratch<Vec<Entry>>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     unsorted: Scratch<Vec<(Sphere, u32)>>,
 }
 

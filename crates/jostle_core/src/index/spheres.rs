@@ -13,7 +13,7 @@ pub(crate) const CROWD: u32 = 4;
 
 /// A sphere that holds a particle over a stretch of time.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Sphere {
     pub centre: Vec3,
     pub reach: f32,
@@ -21,7 +21,6 @@ pub(crate) struct Sphere {
 
 /// The result of searches: indices of spheres.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Hits {
     pub found: Vec<u32>,
     /// Blocks of eight tested so far.
@@ -53,7 +52,6 @@ impl Hits {
 
 /// Spheres as an array for each number, with a block of padding at the end.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Spheres {
     /// X, Y, Z and reach. A reach of NaN is never hit.
     arrays: [Vec<f32>; 4],

@@ -8,7 +8,6 @@ use glam::Vec3;
 
 /// Eight contacts between particles. Spare lanes repeat the first, so they write the same values to the same rows.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(32))]
 pub(crate) struct PairBatch {
     /// The two particles, counted from the start of the batch's window.
@@ -35,7 +34,6 @@ impl PairBatch {
 
 /// A tile's batches: by group, and within a group by colour.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Batches {
     batches: Vec<PairBatch>,
     /// One for each batch, or none if nothing spins.
@@ -112,6 +110,14 @@ impl Batches {
     pub fn impulse(&self, nth: usize) -> Vec3 {
         let slot = self.slots[nth] as usize;
         self.batches[slot / LANES].impulse.get(slot % LANES)
+    }
+
+    /// Its torques, if anything spins.
+    #[cfg(feature = "save")]
+    pub(super) fn torques(&self, nth: usize) -> Option<super::saved::Torques> {
+        let (batch, lane) = (self.slots[nth] as usize / LANES, self.slots[nth] as usize % LANES);
+        let turning = self.turnings.get(batch)?;
+        Some(super::saved::Torques { friction: turning.torque.get(lane), rolling: turning.rolling.get(lane) })
     }
 
     /// Replaces the batches with a tile's pairs, whose slots it takes. `motion` is needed if any particle is immovable.

@@ -84,6 +84,23 @@ impl Ledger {
         }
     }
 
+    /// As [`record`](Self::record), from a file's pairs.
+    #[cfg(feature = "save")]
+    pub fn load(&mut self, pairs: &[super::SavedPair], len: usize, scale: f32, resists: bool) {
+        let start = |start: &mut usize, particle: usize| {
+            *start += pairs[*start..].iter().take_while(|pair| (pair.owner as usize) < particle).count();
+            Some(*start as u32)
+        };
+        self.starts = (0..=len).scan(0, start).collect();
+        self.partners = pairs.iter().map(|pair| pair.partner).chain([0; LANES]).collect();
+        self.slots = (0..=pairs.len() as u32).collect();
+        let rows = |vector: fn(&super::SavedPair) -> glam::Vec3| {
+            pairs.iter().map(|pair| Row::new(vector(pair) * scale, 0.0)).chain([Row::default()]).collect()
+        };
+        self.impulses = rows(|pair| pair.impulse);
+        self.rollings = if resists { rows(|pair| pair.torques.unwrap_or_default().rolling) } else { Vec::new() };
+    }
+
     /// Gives a function that finds the entry of a pair.
     #[inline(always)]
     pub(super) fn finder<S: Simd>(&self, simd: S) -> impl Fn(u32, u32) -> u32 {

@@ -5,12 +5,16 @@ mod events;
 mod ledger;
 mod packing;
 mod prepare;
+#[cfg(feature = "save")]
+mod saved;
 mod turning;
 
 pub(crate) use batches::{Batches, GroupBatches, PairBatch};
 pub(crate) use ledger::Ledger;
 pub(crate) use packing::{Colours, Pairs, RANKS};
 pub(crate) use prepare::{Legacy, prepare};
+#[cfg(feature = "save")]
+pub(crate) use saved::SavedPair;
 
 use turning::Turning;
 

@@ -7,11 +7,10 @@ use crate::simd::*;
 
 /// What spin adds to a [`PairBatch`].
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(32))]
 pub(crate) struct Turning {
     /// The torque of the lasting impulse. It is kept since the normal that it acted along has moved on.
-    torque: Vectors,
+    pub torque: Vectors,
     /// The torque against rolling, on `b`.
     pub rolling: Vectors,
     /// Each side's agility, times its share of the pair's inverse mass.

@@ -42,7 +42,20 @@ pub enum Shape {
     /// Triangles, each anticlockwise as seen from outside, and what lies within them.
     Mesh { vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, fill: Fill },
     /// Other shapes, each with its position and rotation.
-    Compound(Vec<(Vec3, Quat, Arc<Shape>)>),
+    Compound(#[cfg_attr(feature = "serde", serde(deserialize_with = "nested"))] Vec<(Vec3, Quat, Arc<Shape>)>),
+}
+
+/// Reads the parts of a compound, unless it lies too deep in others: a few kilobytes of those would overflow the stack.
+#[cfg(feature = "serde")]
+fn nested<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
+    thread_local!(static DEPTH: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+    if DEPTH.get() == MAX_NESTING {
+        return Err(serde::de::Error::custom(ShapeError::TooLarge));
+    }
+    DEPTH.set(DEPTH.get() + 1);
+    let parts = T::deserialize(deserializer);
+    DEPTH.set(DEPTH.get() - 1);
+    parts
 }
 
 /// What lies within a mesh's triangles.

@@ -4,7 +4,6 @@ use super::Aabb;
 
 /// A box around one item, or around the nodes that follow it up to `skip`.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Node {
     bounds: Aabb,
     skip: u32,
@@ -13,7 +12,6 @@ struct Node {
 
 /// Nodes in the order of a walk, so that one needs no stack. The same boxes give the same tree on every machine.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
 }
@@ -48,6 +46,13 @@ impl Tree {
             items.sort_unstable_by_key(|&(_, item)| item);
             take(items);
         }
+    }
+
+    /// What it was filled with. The same items make the same tree, in any order.
+    #[cfg(feature = "save")]
+    pub fn items(&self) -> Vec<(Aabb, u32)> {
+        let leaves = self.nodes.iter().zip(1..).filter(|&(node, next)| node.skip == next);
+        leaves.map(|(node, _)| (node.bounds, node.item)).collect()
     }
 
     pub fn len(&self) -> usize {

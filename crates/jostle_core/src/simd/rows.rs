@@ -8,7 +8,7 @@ use glam::{Vec3, Vec3A};
 
 /// A vector, and a number that the same kernels need: one 16-byte load.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(16))]
 pub(crate) struct Row([f32; 4]);
 

@@ -9,11 +9,11 @@ const COLLIDER: u32 = 1 << 31;
 
 /// A sleeper's loaded contacts. A boulder has more than fit, but the particles around it keep those too.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Bonds(ArrayVec<Bond, 10>);
 
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 struct Bond {
     /// A particle's id, the complement of a wall's, or [`COLLIDER`].
     other: u32,
@@ -38,6 +38,11 @@ impl Bonds {
         if rate != Vec3::ZERO {
             _ = self.0.try_push(Bond { other, rate });
         }
+    }
+
+    #[cfg(feature = "save")]
+    pub fn are_finite(&self) -> bool {
+        self.0.iter().all(|bond| bond.rate.is_finite())
     }
 
     pub fn get(&self, other: u32) -> Option<Vec3> {

@@ -1,7 +1,7 @@
 //! Falling asleep, at the end of a step.
 
 use super::{Bonds, RESTLESS, Sleep};
-use crate::arrays::Window;
+use crate::arrays::{Arrays, Window};
 use crate::broad_phase::PairList;
 use crate::index::Sphere;
 use crate::simd::*;
@@ -88,16 +88,25 @@ impl Sleep {
     /// Adds the sleepers from `first_new` on in the fringe to the small part of the index, or starts afresh.
     fn index_sleepers(&mut self, store: &Store, first_new: usize) {
         let sleepers = &store[Set::Sleepers];
-        let entry =
-            |slot: usize| (Sphere { centre: sleepers.position(slot), reach: sleepers.offset[slot].w() }, slot as u32);
         let [large, small] = &mut self.index;
         if 8 * (small.len() + self.fringe.len() - first_new) > large.len() {
-            large.refill(sleepers.residents().map(|(slot, _)| entry(slot)));
-            small.refill(std::iter::empty());
+            self.index_all(sleepers);
         } else {
-            small.extend(self.fringe[first_new..].iter().map(|&(_, slot)| entry(slot as usize)));
+            small.extend(self.fringe[first_new..].iter().map(|&(_, slot)| entry(sleepers, slot as usize)));
         }
     }
+
+    /// Puts every sleeper in the large part of the index.
+    pub(super) fn index_all(&mut self, sleepers: &Arrays) {
+        let [large, small] = &mut self.index;
+        large.refill(sleepers.residents().map(|(slot, _)| entry(sleepers, slot)));
+        small.refill(std::iter::empty());
+    }
+}
+
+/// What the index holds for a sleeper.
+fn entry(sleepers: &Arrays, slot: usize) -> (Sphere, u32) {
+    (Sphere { centre: sleepers.position(slot), reach: sleepers.offset[slot].w() }, slot as u32)
 }
 
 /// Advances the odometers, restarts the wait of those that are not quiet, and returns whether any is restless.

@@ -5,17 +5,19 @@
 
 mod bonds;
 mod dozing;
+#[cfg(feature = "save")]
+mod saved;
 mod waking;
 
 pub(crate) use bonds::Bonds;
 pub(crate) use dozing::{QUIET_REVIEWS, QUIET_SPEED};
 
+use crate::Filter;
 use crate::arrays::{Arrays, Badge};
 use crate::buffer::Scratch;
 use crate::index::{Hits, Levels, Sphere};
 use crate::simd::Simd;
 use crate::store::{Set, Store};
-use crate::{Filter, Key};
 use glam::Vec3;
 
 /// An awake particle that has moved this many radii wakes the sleepers around it.
@@ -25,16 +27,19 @@ pub(crate) const RESTLESS: f32 = 0.02;
 
 /// What there is to know about sleepers beyond their rows. Each has a slot: its index among them.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Sleep {
     /// The sleepers' spheres, in a large part that is seldom sorted and a small one for the latest. Entries outlast
     /// their sleepers, so what is found is checked against the slot.
+    #[cfg_attr(feature = "save", serde(skip))]
     index: [Levels; 2],
     /// By slot, the contacts that it fell asleep with.
     bonds: Vec<Bonds>,
     /// By slot, its stand-in's index in the crowd.
+    #[cfg_attr(feature = "save", serde(skip))]
     stand_ins: Vec<Option<u32>>,
     /// Every stand-in's index in the crowd, and its slot.
+    #[cfg_attr(feature = "save", serde(skip))]
     fringe: Vec<(u32, u32)>,
     /// Slots that wake when pairs are next listed.
     stirred: Vec<u32>,
@@ -42,7 +47,7 @@ pub(crate) struct Sleep {
     disturbed: Vec<(Sphere, Option<u32>)>,
     /// Seconds since particles last had a chance to fall asleep.
     since_review: f32,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(feature = "save", serde(skip))]
     scratch: Scratch<waking::WakingScratch>,
 }
 
@@ -73,9 +78,9 @@ impl Sleep {
         self.stirred.extend(store[Set::Sleepers].residents().map(|(slot, _)| slot as u32));
     }
 
-    /// The keys of the sleepers that are due to wake.
-    pub fn stirred_keys(&self, store: &Store) -> impl Iterator<Item = Key> {
-        self.stirred.iter().map(|&slot| store[Set::Sleepers].badges[slot as usize].key)
+    /// The slots of the sleepers that are due to wake.
+    pub fn stirred(&self) -> impl Iterator<Item = usize> {
+        self.stirred.iter().map(|&slot| slot as usize)
     }
 
     /// Whether some sleeper is due to wake.

@@ -11,7 +11,7 @@ const FOLLOWED: f32 = 10.0;
 
 /// One end of one link, or a pinned corner of a membrane.
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Anchor {
     /// None once its link has gone.
     pub end: Option<End>,
@@ -47,6 +47,13 @@ impl Anchor {
             lag,
             placed: false,
         }
+    }
+
+    /// Whether a loaded one's numbers could be right, in a net of so many `nodes`.
+    #[cfg(feature = "save")]
+    pub fn is_sound(&self, nodes: usize) -> bool {
+        use crate::damage::finite;
+        (self.node.max(self.partner) as usize) < nodes && finite!(self.length, self.sharers, self.last, self.lag)
     }
 
     /// The collider that it is on.

@@ -10,7 +10,7 @@ use crate::simd::*;
 
 /// Eight links that share no node. Spare lanes join the node that nothing is at to itself, and have no strength.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(32))]
 pub(super) struct Batch {
     /// The nodes at their starts and at their ends.
@@ -36,6 +36,16 @@ impl Batch {
         (self.length[lane], self.stiffness[lane], self.damping[lane]) =
             (link.length, link.stiffness, link.damping.max(place.hush));
         (self.least[lane], self.most[lane]) = (if link.slack { 0.0 } else { -strength }, strength);
+    }
+
+    /// Whether a loaded one's numbers could be right, in a net of so many `nodes`.
+    #[cfg(feature = "save")]
+    pub fn is_sound(&self, nodes: usize) -> bool {
+        use crate::damage::{Numbers, finite};
+        self.nodes.as_flattened().iter().all(|&node| (node as usize) < nodes)
+            && self.stiffness.iter().all(|&stiffness| stiffness >= 0.0)
+            && [self.least, self.most].are_within(MAX_TENSION)
+            && finite!(self.length, self.damping, self.tension, self.direction, self.elastic, self.circling)
     }
 
     pub fn load(&self, lane: usize) -> Load {

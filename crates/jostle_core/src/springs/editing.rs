@@ -9,7 +9,7 @@ use crate::{Key, Solver};
 
 /// A net that has been cut is woven again after this many steps, so that its pieces can sleep apart. Lower costs more
 /// while a cloth tears.
-const FRAYING: u32 = 30;
+pub(super) const FRAYING: u32 = 30;
 
 impl Solver {
     /// Adds a link, or overwrites the one of this name. Values that it already has change nothing, and any other wakes
@@ -105,14 +105,16 @@ impl Solver {
             self.remove_tie(id);
             self.springs.severed.push(id);
         }
-        if let (End::Particle(_), Some((net, node))) = (end, self.springs.knots.remove(end).and_then(|knot| knot.home))
-        {
-            self.springs.nets[net as usize].keys[node as usize] = Badge::GONE;
+        let Some((net, node)) = self.springs.knots.remove(end).and_then(|knot| knot.home) else { return };
+        let net = &mut self.springs.nets[net as usize];
+        match end {
+            End::Collider(id, _) => net.bodies.retain(|&body| body != id),
+            _ => net.keys[node as usize] = Badge::GONE,
         }
     }
 
     /// Starts or stops keeping the things at a link's ends from colliding.
-    fn spare(&mut self, link: &Link, add: bool) {
+    pub(super) fn spare(&mut self, link: &Link, add: bool) {
         for [own, other] in [link.ends, [link.ends[1], link.ends[0]]].into_iter().filter(|_| !link.collide) {
             let partner = match (own, other) {
                 (End::Particle(_), End::Particle(key)) => {
@@ -143,7 +145,7 @@ impl Solver {
 
 impl Springs {
     /// Notes that a tie holds something, or no longer does.
-    fn tie(&mut self, id: TieId, end: End, add: bool) {
+    pub(super) fn tie(&mut self, id: TieId, end: End, add: bool) {
         let Some(knot) = self.knots.at(end) else { return };
         file(&mut knot.ties, id, add);
         if let Some((net, _)) = knot.home.filter(|_| add) {

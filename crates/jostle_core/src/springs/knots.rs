@@ -5,7 +5,6 @@ use crate::Key;
 
 /// What is tied to one thing.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Knot {
     /// Its links and membranes, in order.
     pub ties: Vec<TieId>,
@@ -17,7 +16,6 @@ pub(super) struct Knot {
 
 /// The knots of the particles by key, and of the colliders by id.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Knots([Vec<Option<Box<Knot>>>; 2]);
 
 /// The table and the row of what an end is on. A point has neither.

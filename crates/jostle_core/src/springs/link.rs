@@ -8,7 +8,7 @@ pub type TieId = u64;
 
 /// What one end of a [`Link`] is on.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum End {
     /// A particle's centre.
     Particle(Key),
@@ -20,7 +20,7 @@ pub enum End {
 
 /// A spring, a rod or a rope. Its ends must be in the solver, and must not be on one thing.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Link {
     /// What it joins.
     pub ends: [End; 2],
@@ -40,7 +40,7 @@ pub struct Link {
 
 /// Triangles between particles, which catch the air and may hold a volume.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Membrane {
     /// All different, and all in the solver.
     pub particles: Vec<Key>,
@@ -65,7 +65,7 @@ impl End {
 
 /// What a link carries from one substep to the next, in newtons.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Load {
     pub tension: f32,
     /// The part of that which is not damping.
@@ -74,7 +74,7 @@ pub(super) struct Load {
 
 /// Where a link is solved.
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Place {
     pub net: u32,
     pub batch: u32,
@@ -86,7 +86,7 @@ pub(super) struct Place {
 
 /// A link in the solver.
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Slot {
     pub link: Link,
     /// While it has a place, that holds its load.

@@ -11,6 +11,8 @@ mod link;
 mod net;
 mod rest;
 mod runs;
+#[cfg(feature = "save")]
+mod saved;
 mod skin;
 mod strand;
 mod weave;
@@ -30,19 +32,22 @@ const SUBSTEP_RANGE: std::ops::RangeInclusive<f32> = 0.4..=1.25;
 
 /// All links and membranes.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Springs {
     links: BTreeMap<TieId, Slot>,
     /// Each with its net.
     membranes: BTreeMap<TieId, (Membrane, Option<u32>)>,
+    #[cfg_attr(feature = "save", serde(skip))]
     pub knots: Knots,
     /// Some are empty.
     nets: Vec<Net>,
     /// The ties that are in no net. They may repeat, or be gone.
+    #[cfg_attr(feature = "save", serde(skip))]
     loose: Vec<TieId>,
     /// The substep that the nets were woven for, in seconds.
     h: f32,
     severed: Vec<TieId>,
+    #[cfg_attr(feature = "save", serde(skip))]
     broken: Vec<TieId>,
 }
 

@@ -30,7 +30,7 @@ pub(super) struct Surroundings<'a> {
 
 /// Where a strand is.
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Bundle {
     pub batches: Range<usize>,
     /// A bit for each of its runs that no other crosses.
@@ -41,14 +41,14 @@ pub(super) struct Bundle {
 
 /// Things that are tied together, and sleep together.
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Island {
     pub nodes: Range<usize>,
     pub anchors: Range<usize>,
 }
 
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Net {
     /// For each node, its free particle or `Badge::GONE`. Nothing is at the first.
     pub keys: Vec<Key>,
@@ -58,6 +58,7 @@ pub(super) struct Net {
     pub islands: Vec<Island>,
     /// So many `soft` ones, and then the strands'.
     pub batches: Vec<Batch>,
+    #[cfg_attr(feature = "save", serde(skip))]
     pub names: Vec<[Option<TieId>; LANES]>,
     pub soft: usize,
     pub strands: Vec<Bundle>,
@@ -67,7 +68,7 @@ pub(super) struct Net {
     pub asleep: bool,
     /// Whether the warm start must be summed again, as it must in the first substep that it is awake in a step.
     pub cold: bool,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(feature = "save", serde(skip))]
     scratch: Scratch<(Nodes, Bench, Vec<TieId>)>,
 }
 
@@ -120,8 +121,8 @@ impl Net {
     pub fn rewrite(&mut self, place: Place, link: &Link) {
         self.batches[place.batch as usize].set(place, link);
         for anchor in self.anchors_of(place) {
-            let old = anchor.end.expect("its link is there");
-            (anchor.end, anchor.length) = (link.ends.into_iter().find(|end| end.is_on_same(old)), link.length);
+            anchor.end = anchor.end.and_then(|old| link.ends.into_iter().find(|end| end.is_on_same(old)));
+            anchor.length = link.length;
         }
     }
 

@@ -19,7 +19,7 @@ const MOST_THROW: f32 = 0.1;
 const SLOP: f32 = 2e-3;
 
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Skin {
     pub id: TieId,
     /// From the first of its nodes to the last, and its triangles among those.
@@ -29,7 +29,7 @@ pub(super) struct Skin {
     pub drag: f32,
     /// In the last substep, in pascals.
     pub pressure: f32,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(feature = "save", serde(skip))]
     pub scratch: Scratch<Shape>,
 }
 

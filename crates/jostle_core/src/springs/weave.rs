@@ -111,19 +111,24 @@ impl Springs {
     }
 }
 
+/// The most inverse mass that a pull feels at an end.
+pub(super) fn lightness(end: End, store: &Store, colliders: &Colliders) -> f32 {
+    match end {
+        End::Particle(key) => store.find(key).map_or(0.0, |(set, index)| store[set].motion[index].w()),
+        End::Collider(id, local) => colliders[id].body.as_ref().map_or(0.0, |body| {
+            let agility = body.dynamics.agility(glam::Mat3::IDENTITY);
+            let turning =
+                (agility.x_axis.x + agility.y_axis.y + agility.z_axis.z) * local.distance_squared(body.dynamics.centre);
+            1.0 / body.dynamics.mass + turning
+        }),
+        End::Point(_) => 0.0,
+    }
+}
+
 impl Loom<'_> {
-    /// The vertex that an end is on if anything there can be moved, and the most inverse mass that a pull feels there.
+    /// The vertex that an end is on if anything there can be moved, and its [`lightness`].
     fn vertex(&mut self, end: End) -> (Option<usize>, f32) {
-        let lightness = match end {
-            End::Particle(key) => self.store.find(key).map_or(0.0, |(set, index)| self.store[set].motion[index].w()),
-            End::Collider(id, local) => self.colliders[id].body.as_ref().map_or(0.0, |body| {
-                let agility = body.dynamics.agility(glam::Mat3::IDENTITY);
-                let turning = (agility.x_axis.x + agility.y_axis.y + agility.z_axis.z)
-                    * local.distance_squared(body.dynamics.centre);
-                1.0 / body.dynamics.mass + turning
-            }),
-            End::Point(_) => 0.0,
-        };
+        let lightness = lightness(end, self.store, self.colliders);
         let Some(knot) = self.springs.knots.at(end).filter(|_| lightness > 0.0) else { return (None, 0.0) };
         let (_, vertex) = *knot.home.get_or_insert_with(|| {
             self.vertices.push(Vertex { lightness: 0.0, stiffness: 0.0 });

@@ -9,7 +9,7 @@ use glam::Vec3;
 
 /// A box that keeps particles in. An infinite side is open.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Enclosure {
     /// The lowest corner, in metres.
     pub min: Vec3,
@@ -26,6 +26,19 @@ pub struct Enclosure {
 }
 
 impl Enclosure {
+    /// Whether the numbers of a loaded one are within the limits.
+    #[cfg(feature = "save")]
+    pub fn is_sound(&self) -> bool {
+        use crate::limits::{MAX_COEFFICIENT, MAX_POSITION};
+        let (Self { min, max, surface, .. }, far) = (*self, Vec3::splat(MAX_POSITION));
+        let is_near_or_open = |corner: Vec3| (corner.abs().cmple(far) | corner.cmpeq(Vec3::INFINITY)).all();
+        min.cmple(max).all()
+            && is_near_or_open(-min)
+            && is_near_or_open(max)
+            && (0.0..=1.0).contains(&surface.restitution)
+            && [surface.friction, surface.resistance].iter().all(|it| (0.0..=MAX_COEFFICIENT).contains(it))
+    }
+
     /// Its closed faces. `nth` is its place among the enclosures.
     pub(crate) fn walls(self, nth: usize) -> impl Iterator<Item = Wall> {
         let wall = move |face: usize| {
@@ -48,7 +61,7 @@ impl Enclosure {
 
 /// One face of an [`Enclosure`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Wall {
     /// Stays the same when the enclosure changes shape. Modulo three, it is the axis.
     pub id: u32,
@@ -123,5 +136,15 @@ impl Wall {
             anchor.set_xyz(Vec3::select(across, self.point + self.normal * offset.w().min(self.room), anchor.xyz()));
             offset.set_xyz(Vec3::select(across, Vec3::ZERO, offset.xyz()));
         }
+    }
+}
+
+#[cfg(feature = "save")]
+impl Wall {
+    /// Checks what listing reads of loaded walls. The caller's enclosures replace them before a step.
+    pub fn check(walls: &[Self]) -> Result<(), crate::Damage> {
+        use crate::damage::{ensure, finite};
+        let is_sound = |wall: &Self| finite!(wall.normal, wall.point, wall.surface.friction) && wall.room >= 0.0;
+        ensure(walls.is_sorted_by(|a, b| a.id < b.id) && walls.iter().all(is_sound), "walls")
     }
 }

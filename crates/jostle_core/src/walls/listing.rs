@@ -54,10 +54,9 @@ impl WallLedger {
                 let mut entries = std::mem::take(kept);
                 entries.clear();
                 heads.fill(NONE);
-                tiles[nth].for_each_hold(walls, |particle, wall, normal, Held { impulse, rolling }| {
+                tiles[nth].for_each_hold(walls, |particle, wall, normal, held| {
                     let next = std::mem::replace(&mut heads[particle as usize], entries.len() as u32);
-                    let held = Held { impulse: impulse * scale, rolling: rolling * scale };
-                    entries.push(Entry { wall, next, normal, held });
+                    entries.push(Entry { wall, next, normal, held: held.times(scale) });
                 });
                 *kept = entries;
             },
@@ -72,6 +71,40 @@ impl WallLedger {
         std::iter::successors(entries.get(head as usize), |entry| entries.get(entry.next as usize))
             .filter(move |entry| entry.wall == wall)
             .map(|entry| (entry.normal, entry.held))
+    }
+}
+
+/// What a wall or a collider held on one of the crowd's particles, as a file has it.
+#[cfg(feature = "save")]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) struct SavedHold {
+    pub particle: u32,
+    /// The id of the wall, or none for a collider.
+    pub wall: Option<u32>,
+    pub normal: Vec3,
+    pub held: Held,
+}
+
+#[cfg(feature = "save")]
+impl SavedHold {
+    /// Whether it could be on one of `len` particles.
+    pub fn is_sound(&self, len: usize) -> bool {
+        use crate::damage::Numbers;
+        let is_within = [self.held.impulse, self.held.rolling].are_within(crate::limits::MAX_SPEED);
+        (self.particle as usize) < len && is_within && self.normal.are_within(2.0)
+    }
+}
+
+#[cfg(feature = "save")]
+impl WallLedger {
+    /// As [`record`](Self::record), from a file's holds.
+    pub fn load(&mut self, holds: &[SavedHold], len: usize, scale: f32) {
+        (self.tiling, self.heads) = (Tiling::default().next(len, len), vec![NONE; len]);
+        let entry = |(&SavedHold { particle, wall, normal, held }, nth)| {
+            let next = std::mem::replace(&mut self.heads[particle as usize], nth);
+            Entry { wall, next, normal, held: held.times(scale) }
+        };
+        self.entries = vec![holds.iter().zip(0..).map(entry).collect()];
     }
 }
 

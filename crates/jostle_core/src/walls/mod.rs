@@ -7,6 +7,8 @@ mod listing;
 
 pub use enclosure::Enclosure;
 pub(crate) use enclosure::Wall;
+#[cfg(feature = "save")]
+pub(crate) use listing::SavedHold;
 pub(crate) use listing::{WallLedger, list};
 
 use crate::arrays::Window;
@@ -21,7 +23,6 @@ use glam::Vec3;
 
 /// Eight particles near one wall. Spare lanes repeat the first.
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(32))]
 pub(crate) struct WallBatch {
     /// Counted from the start of the tile.

@@ -19,7 +19,7 @@ pub fn hopper() -> Outcome {
     full.spawn((turned(&[[radius, 0.0], [radius, 120.0 * D]]), GRIP));
     let shutter = full.spawn((Collider::half_space(Vec3::Y), GRIP)).id();
     rough_floor(&mut full, [6.0 * D, radius]);
-    full.spawn((Collider::half_space(Vec3::Y), Position(Vec3::Y * -8.0 * D), DespawnOnEnter));
+    full.spawn((Collider::half_space(Vec3::Y), Position(Vec3::Y * -8.0 * D), Drain));
     // Dropped all at once, the grains would ram themselves denser than a poured bed, whose density the law takes.
     for _ in 0..4 {
         let top = positions(&mut full).iter().map(|at| at.y).fold(0.0, f32::max);

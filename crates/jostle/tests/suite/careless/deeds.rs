@@ -165,7 +165,7 @@ fn edit(world: &mut World, dice: &mut Dice, [one, other]: [Entity; 2]) {
             Pinned,
             RigidBody,
             Sensor,
-            DespawnOnEnter,
+            Drain,
             ReportContacts,
             Touching::default(),
             Tension::default(),

@@ -114,3 +114,33 @@ fn a_careless_game_breaks_nothing() {
 fn a_careless_game_breaks_nothing_in_a_million_steps() {
     play_for(1_000_000, 500);
 }
+
+/// A game is saved now and then, just after it has done something, and a new one goes on from the bytes beside it.
+#[test]
+fn a_careless_game_replays_to_the_bit_from_bytes() {
+    let (mut saves, mut overflowed) = (0, 0);
+    for seed in (2..60).step_by(2) {
+        let mut game = Game::new(seed, 1);
+        for round in 0..12 {
+            (0..9).for_each(|_| game.turn());
+            let world = game.app.world_mut();
+            if world.stats().swept > 10_000 {
+                break;
+            }
+            deeds::do_one(world, &mut game.dice, &mut game.saved);
+            deeds::tidy(world);
+            let (snapshot, mut bytes, mut copy) = (Snapshot::take(world), Vec::new(), App::new());
+            let log = warnings(|| bytes = snapshot.to_bytes());
+            (saves, overflowed) = (saves + 1, overflowed + log.len());
+            copy.add_plugins(JostlePlugin::manual());
+            Snapshot::from_bytes(&bytes).expect("it was just written").restore(copy.world_mut());
+            let [first, again] = [world, copy.world_mut()].map(|world| {
+                world.run(4);
+                Snapshot::take(world).checksum()
+            });
+            log.iter().for_each(|line| println!("seed {seed}, round {round}: {line}"));
+            assert!(first == again || !log.is_empty(), "seed {seed}, round {round}");
+        }
+    }
+    assert!(saves > 200 && overflowed < saves / 20, "{overflowed} of {saves}");
+}

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 /// Up to four points at which a body touches one side in one direction.
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Manifold {
     pub side: Side,
     /// Towards the body, in the side's frame.
@@ -28,7 +28,7 @@ pub(crate) struct Manifold {
 }
 
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ContactPoint {
     /// From the body's centre of mass, in its frame.
     pub own: Vec3,
@@ -40,6 +40,20 @@ pub(crate) struct ContactPoint {
 }
 
 impl Manifold {
+    /// Whether the numbers of a loaded one could be right.
+    #[cfg(feature = "save")]
+    pub fn is_sound(&self) -> bool {
+        use crate::damage::{Numbers, finite};
+        let is_sound = |point: &ContactPoint| {
+            point.own.extend(point.level).to_array().are_within(crate::limits::MAX_POSITION)
+                && finite!(point.load, point.usual_load)
+        };
+        self.normal.are_within(2.0)
+            && self.points.iter().all(is_sound)
+            && finite!(self.friction.0, self.friction.1, self.usual_friction, self.crept)
+            && finite!(self.strikes, self.slack, self.pushed)
+    }
+
     /// The normal in the world, and each point's arm and gap.
     pub fn in_world(&self, own: &Placed, side: &Pose) -> (Vec3, impl Iterator<Item = (Vec3, f32)>) {
         let (normal, turn) = (side.turn * self.normal, own.pose.turn);

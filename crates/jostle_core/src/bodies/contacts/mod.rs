@@ -46,7 +46,7 @@ const MOST_MANIFOLDS: usize = 16;
 
 /// What a body touches or nearly does, of what is not a body, and of the bodies with higher ids.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Touches {
     /// Both in the order of their sides.
     pub links: Vec<Link>,
@@ -55,7 +55,7 @@ pub(crate) struct Touches {
 
 /// A side that is near a body, as it was when their manifolds were found.
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Link {
     pub side: Side,
     versions: [u32; 2],
@@ -245,6 +245,22 @@ impl Lister {
                 }
             }
         }
+    }
+}
+
+#[cfg(feature = "save")]
+impl Touches {
+    /// Whether loaded ones are in order. Their sides may have gone, as those of a sleeping body can.
+    pub fn are_sound(&self) -> bool {
+        use crate::damage::finite;
+        let is_linked = |same: &[Manifold]| {
+            same.len() <= MOST_MANIFOLDS && self.links.binary_search_by_key(&same[0].side, |link| link.side).is_ok()
+        };
+        self.links.is_sorted_by(|a, b| a.side < b.side)
+            && self.links.iter().all(|link| finite!(link.place.0, link.place.1) && link.margin >= 0.0)
+            && self.manifolds.is_sorted_by_key(|manifold| manifold.side)
+            && self.manifolds.chunk_by(|a, b| a.side == b.side).all(is_linked)
+            && self.manifolds.iter().all(Manifold::is_sound)
     }
 }
 

@@ -13,7 +13,7 @@ const FEW_PARTS: usize = 8;
 
 /// What a body meets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Side {
     Collider(ColliderId),
     /// By its id.

@@ -4,6 +4,11 @@ mod bodies;
 mod listing;
 mod refresh;
 mod report;
+#[cfg(feature = "save")]
+mod saved;
+
+#[cfg(feature = "save")]
+pub(crate) use saved::SavedSites;
 
 use super::planes::{Candidate, PLANES, Sighting};
 use super::{ColliderId, Colliders, Motions, Proxies};
@@ -46,7 +51,6 @@ const NO_PLANE: f32 = 1e18;
 
 /// The sites of a window of particles.
 #[derive(Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Sites {
     batches: Vec<SiteBatch>,
     /// Each batch's planes. Those after its `depth` hold nothing.
@@ -55,7 +59,6 @@ pub(crate) struct Sites {
     pub proxies: Proxies,
     /// The particles that were found deep in a collider. May repeat.
     pub buried: Vec<Key>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     scratch: Scratch<SiteScratch>,
 }
 
@@ -68,7 +71,7 @@ struct SiteScratch {
 
 /// Eight sites. Spare lanes repeat the first particle, and have the same planes.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(32))]
 struct SiteBatch {
     /// Counted from the start of the window.
@@ -100,7 +103,7 @@ struct SiteBatch {
 
 /// One plane for each of eight sites.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(32))]
 struct Planes {
     normal: Vectors,

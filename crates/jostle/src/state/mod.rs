@@ -1,5 +1,8 @@
 //! The state that outlives a step.
 
+#[cfg(feature = "serde")]
+mod saved;
+
 use crate::collider::Register;
 use crate::contact::Touch;
 use crate::fault::Faults;
@@ -15,6 +18,7 @@ use jostle_core::{Enclosure, Key, Party, Solver};
 /// this resource, and [`Serial`] with Jostle's other components. Entities may come back with new ids.
 #[derive(Resource, Clone, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(into = "saved::SavedState", try_from = "saved::SavedState"))]
 pub struct SimulationState {
     /// Boxed, since exclusive systems move the state out of the world and back.
     pub(crate) solver: Box<Solver>,
@@ -34,11 +38,8 @@ pub struct SimulationState {
     pub(crate) last_serial: u64,
     /// How many emitters have started without a seed of their own.
     pub(crate) unseeded: u64,
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) faults: Faults,
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) linked: Linked,
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) colliders_linked: Linked,
 }
 
@@ -48,6 +49,12 @@ pub struct SimulationState {
 pub(crate) struct Member {
     pub serial: Serial,
     pub entity: Entity,
+}
+
+impl Member {
+    pub fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+        self.entity = mapper.get_mapped(self.entity);
+    }
 }
 
 /// Whether the state is known to match the world's entities. A clone is not: that is how a rollback is noticed.
@@ -100,7 +107,7 @@ impl SimulationState {
         let key = key_of(member.entity);
         match self.member(key) {
             Some(known) if known == member => return,
-            Some(earlier) => self.dismiss(earlier.entity),
+            Some(_) => self.dismiss(key),
             None => self.roster.resize(self.roster.len().max(key.0 as usize + 1), None),
         }
         self.roster[key.0 as usize] = Some(member);
@@ -108,28 +115,37 @@ impl SimulationState {
     }
 
     /// Forgets an entity that is no longer a particle.
-    pub(crate) fn dismiss(&mut self, entity: Entity) {
-        if let Some(key) = self.key(entity) {
-            self.roster[key.0 as usize] = None;
+    pub(crate) fn dismiss(&mut self, key: Key) {
+        if let Some(member) = self.roster[key.0 as usize].take() {
             self.enrolled -= 1;
             self.solver.remove(key);
-            self.faults.clear(entity, "particle");
+            self.faults.clear(member.entity, "particle");
         }
+    }
+
+    /// Follows all but the particles to their new ids. Those are found by [`relink`](Self::relink).
+    pub(crate) fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+        self.enclosures.iter_mut().for_each(|(member, _)| member.map_entities(mapper));
+        self.touches.iter_mut().flat_map(|it| [&mut it.own, &mut it.other]).for_each(|it| it.map_entities(mapper));
+        self.colliders.map_entities(mapper);
+        self.ties.map_entities(mapper);
     }
 
     /// Finds every entity again by its serial, and forgets the particles that are no longer there.
     pub(crate) fn relink(&mut self, world: &mut World) {
         let mut query = world.query::<(&Serial, Entity, Has<Particle>)>();
-        let in_place = |member: &Member| {
-            query.get(world, member.entity).is_ok_and(|(&serial, _, is)| is && serial == member.serial)
+        let keys = || (0..).map(Key);
+        let in_place = |(slot, key): (&Option<Member>, Key)| {
+            slot.is_none_or(|Member { serial, entity }| {
+                key_of(entity) == key && query.get(world, entity).is_ok_and(|it| it == (&serial, entity, true))
+            })
         };
-        let all_in_place = self.roster.iter().flatten().all(in_place);
-        if all_in_place && self.touches.is_empty() {
+        if self.roster.iter().zip(keys()).all(in_place) && self.touches.is_empty() {
             return;
         }
         let now: HashMap<Serial, (Entity, bool)> =
             query.iter(world).map(|(&serial, entity, is)| (serial, (entity, is))).collect();
-        // A scene that is spawned twice has each serial twice, so an entity that still has its own stays.
+        // A game may have copied a serial, so an entity that still has its own stays.
         let found = |member: Member| match now.get(&member.serial) {
             Some(&(entity, _)) if world.get::<Serial>(member.entity) != Some(&member.serial) => {
                 Member { entity, ..member }
@@ -140,11 +156,10 @@ impl SimulationState {
             .iter_mut()
             .for_each(|touch| *touch = Touch { own: found(touch.own), other: found(touch.other), ..*touch });
 
-        for member in self.roster.clone().into_iter().flatten() {
-            if !now.get(&member.serial).is_some_and(|&(_, is_particle)| is_particle) {
-                self.dismiss(member.entity);
-            }
-        }
+        let enrolled = self.roster.iter().zip(keys()).filter_map(|(slot, key)| Some((slot.as_ref()?.serial, key)));
+        let mut gone: Vec<_> = enrolled.filter(|(serial, _)| !now.get(serial).is_some_and(|it| it.1)).collect();
+        gone.sort_unstable();
+        gone.into_iter().for_each(|(_, key)| self.dismiss(key));
         let before = std::mem::take(&mut self.roster);
         self.solver.rekey(|key| key_of(found(before[key.0 as usize].expect("it is enrolled")).entity));
         self.enrolled = 0;

@@ -1,0 +1,23 @@
+//! An emitter as version 1 of the snapshot bytes holds it.
+
+use super::{Effect, Emitter, Progress, Travel};
+use crate::Serial;
+use crate::random::Random;
+
+#[derive(serde::Deserialize)]
+pub(crate) struct EmitterV1 {
+    effect: Effect,
+    paused: bool,
+    steps: u64,
+    owed: f64,
+    random: Option<Random>,
+    travel: Travel,
+}
+
+impl EmitterV1 {
+    /// As it is now, on the entity with a serial.
+    pub fn migrate(self, owner: Serial) -> Emitter {
+        let Self { effect, paused, steps, owed, random, travel } = self;
+        Emitter { effect, paused, progress: Progress { steps, owed, random, travel, owner }, ..Emitter::default() }
+    }
+}
