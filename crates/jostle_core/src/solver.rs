@@ -368,7 +368,8 @@ impl Solver {
         self.rest_springs();
     }
 
-    /// Rounding tilts the normals of meshes and hulls out of the plane, and a pile would buckle out of it from there.
+    /// The normals from within a mesh or a hull can tilt out of the plane, as can the warm start from before a world was
+    /// planar. A pile would buckle out of it from there.
     fn keep_to_the_plane(&mut self) {
         for set in Set::AWAKE {
             let particles = &mut self.store[set];

@@ -80,14 +80,14 @@ fn a_steered_horde_overlaps_by_under_a_tenth_of_a_radius() {
 }
 
 #[test]
-fn a_heap_on_a_mesh_stays_in_the_plane() {
+fn particles_that_start_inside_a_polygon_stay_in_the_plane() {
     let mut world = world();
     world.insert_resource(Planar);
-    let bowl =
-        [(-1.0, 3.0), (-0.7, 0.1), (0.1, 0.0), (0.8, 0.2), (1.0, 3.0)].map(|(x, y)| jostle::glam::Vec2::new(x, y));
-    world.spawn(Collider::polyline(&bowl).unwrap());
-    world.spawn((Emitter::per_second(60.0).with_speed(1.0).with_max_alive(100), Position(Vec3::Y * 2.5)));
-    world.run(600);
+    world.spawn(Bounds::rectangle(Vec2::new(-1.0, 0.0), Vec2::new(1.0, 9.0)));
+    let wedge = Collider::convex_polygon(&[Vec2::new(-0.9, 0.0), Vec2::new(0.8, 0.1), Vec2::new(0.1, 1.5)]).unwrap();
+    world.spawn((RigidBody, wedge));
+    world.spawn((Emitter::burst(100).with_shape(EmitterShape::Sphere(0.5)), Position(Vec3::Y * 0.5)));
+    world.run(120);
     let depths = |mut particles: SubstepParticles| {
         let mut depths = Vec::new();
         particles.for_each(|_, particle| depths.push(particle.position().z));
