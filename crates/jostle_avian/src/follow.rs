@@ -2,6 +2,7 @@
 
 use crate::{Bridge, Mirror};
 use avian3d::prelude::*;
+use avian3d::schedule::LastPhysicsTick;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
@@ -68,10 +69,16 @@ pub(crate) fn lead(
 type Pushed<'a> = (&'a mut Position, &'a mut Rotation, &'a mut LinearVelocity, &'a mut AngularVelocity);
 
 /// Gives Avian's bodies the motion of those mirrors that something of Jostle's has touched.
+///
+/// Avian takes a pose that has changed since its step for the game's own, and lets that overrule the body's
+/// `Transform`. So the pose is dated to that step, as if its solver had written it. The velocities are not, since it
+/// is their change that keeps a body awake.
 pub(crate) fn push_back(
     mut mirrors: Query<(&mut Mirror, MotionReadOnly, &jostle::Touching), With<jostle::RigidBody>>,
     pushers: Query<(), (With<jostle::Velocity>, Without<Mirror>)>,
     mut bodies: Query<Pushed>,
+    last_step: Res<LastPhysicsTick>,
+    mut bridge: ResMut<Bridge>,
 ) {
     for (mut mirror, own, touching) in &mut mirrors {
         let Ok((mut position, mut rotation, mut linear, mut angular)) = bodies.get_mut(mirror.carrier) else {
@@ -83,8 +90,20 @@ pub(crate) fn push_back(
             let end = Isometry3d::new(own.position.0, own.rotation.0);
             let body = end * mirror.within.inverse();
             (position.0, rotation.0) = (body.translation.into(), body.rotation.normalize());
+            position.set_last_changed(last_step.0);
+            rotation.set_last_changed(last_step.0);
+            bridge.pushed.push(mirror.carrier);
             (linear.0, angular.0) = (own.velocity.0, angular.0 + spun);
             mirror.last = Some((end, Vec2::new(linear.length(), angular.length())));
+        }
+    }
+}
+
+/// Tells Avian which bodies were pushed, now that it has read their transforms, so that it moves their bounding boxes.
+pub(crate) fn announce_pushes(mut bridge: ResMut<Bridge>, mut positions: Query<&mut Position>) {
+    for body in bridge.pushed.drain(..) {
+        if let Ok(mut position) = positions.get_mut(body) {
+            position.set_changed();
         }
     }
 }

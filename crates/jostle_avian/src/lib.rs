@@ -41,16 +41,23 @@ struct Bridge {
     pushes_back: bool,
     /// The length of Avian's step in this run of the schedule, in seconds, or zero if it took none.
     dt: f32,
+    /// The bodies that particles have moved since Avian's last step.
+    pushed: Vec<Entity>,
 }
 
 impl Plugin for JostleAvianPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins(JostlePlugin::manual()).insert_resource(Bridge { pushes_back: self.pushes_back, dt: 0.0 });
+        app.add_plugins(JostlePlugin::manual());
+        app.insert_resource(Bridge { pushes_back: self.pushes_back, dt: 0.0, pushed: Vec::new() });
         Snapshot::register::<Mirror>(app.world_mut());
 
         // Avian's clock cannot say afterwards whether it stepped: the first tick of a pause still does.
         let note_step = |time: Res<Time>, mut bridge: ResMut<Bridge>| bridge.dt = time.delta_secs();
         app.add_systems(PhysicsSchedule, note_step.in_set(PhysicsStepSystems::Last).ambiguous_with_all());
+        app.add_systems(
+            PhysicsSchedule,
+            follow::announce_pushes.in_set(PhysicsStepSystems::First).ambiguous_with_all(),
+        );
         let has_stepped = |bridge: Res<Bridge>| bridge.dt > 0.0;
         app.add_systems(
             self.schedule,

@@ -1,5 +1,7 @@
 //! The bridge, against the real Avian.
 
+mod teleports;
+
 use avian3d::prelude::*;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
