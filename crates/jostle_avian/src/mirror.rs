@@ -32,11 +32,19 @@ impl Mirror {
 /// All that a mirror's components are made from, except the shapes themselves.
 #[derive(Clone, Debug, PartialEq)]
 struct Recipe {
-    /// Each collider, and its pose within the mirror.
-    parts: Vec<(Entity, Isometry3d)>,
+    parts: Vec<Part>,
     traits: (jostle::Layers, jostle::Friction, jostle::Restitution),
     is_sensor: bool,
     heft: Option<Heft>,
+}
+
+/// One of the colliders that a mirror stands for.
+#[derive(Clone, Debug, PartialEq)]
+struct Part {
+    collider: Entity,
+    /// Within the mirror.
+    pose: Isometry3d,
+    margin: f32,
 }
 
 type Heft = (jostle::Mass, jostle::Inertia, jostle::LockedAxes);
@@ -51,6 +59,7 @@ pub(crate) struct Source {
 }
 
 type Surfaces<'w, 's> = Query<'w, 's, (Option<&'static Friction>, Option<&'static Restitution>)>;
+type Margins<'w, 's> = Query<'w, 's, &'static CollisionMargin>;
 type Bodies<'w, 's> = Query<
     'w,
     's,
@@ -83,9 +92,15 @@ fn heft(bodies: &Bodies, body: Entity) -> Option<(Heft, Isometry3d)> {
     Some(((jostle::Mass(mass.value()), jostle::Inertia(moments), locks), Isometry3d::new(centre.0, frame)))
 }
 
+/// A collider's own margin, or else its body's. One that is too thin to make a shape of counts as none.
+fn margin(margins: &Margins, collider: Entity, body: Entity) -> f32 {
+    let margin = margins.get(collider).or(margins.get(body)).map_or(0.0, |margin| margin.0);
+    if margin >= jostle::limits::MIN_RADIUS { margin } else { 0.0 }
+}
+
 /// Spawns, remakes and despawns mirrors, in the order of their sources.
 pub(crate) fn reflect(
-    (sources, bodies, surfaces): (Query<Source, Without<ColliderDisabled>>, Bodies, Surfaces),
+    (sources, bodies, surfaces, margins): (Query<Source, Without<ColliderDisabled>>, Bodies, Surfaces, Margins),
     (friction, restitution): (Res<DefaultFriction>, Res<DefaultRestitution>),
     (bridge, mirrors): (Res<Bridge>, Query<(Entity, &Mirror)>),
     mut commands: Commands,
@@ -110,8 +125,10 @@ pub(crate) fn reflect(
         let (heft, frame) = body.and_then(|body| heft(&bodies, body)).unzip();
         let (carrier, within) =
             (first.attachment.map_or(first.entity, |it| it.0.body), frame.unwrap_or(on_body(first)));
-        let part = |(_, source): &(_, SourceItem)| {
-            (source.entity, frame.map_or(Isometry3d::IDENTITY, |frame| frame.inverse_mul(on_body(source))))
+        let part = |(_, source): &(_, SourceItem)| Part {
+            collider: source.entity,
+            pose: frame.map_or(Isometry3d::IDENTITY, |frame| frame.inverse_mul(on_body(source))),
+            margin: margin(&margins, source.entity, carrier),
         };
         let [own, carried] = [first.entity, carrier].map(|entity| surfaces.get(entity).unwrap_or_default());
         let layers = first.layers.copied().unwrap_or_default();
@@ -146,8 +163,8 @@ pub(crate) fn reflect(
 }
 
 fn reshape<'a>(entity: &mut EntityCommands, mirror: &Mirror, colliders: impl Iterator<Item = &'a Collider>) {
-    let part = |(collider, (_, pose)): (&Collider, &(Entity, Isometry3d))| {
-        Ok((pose.translation.into(), pose.rotation, shape::convert(&**collider.shape_scaled())?))
+    let part = |(collider, Part { pose, margin, .. }): (&Collider, &Part)| {
+        Ok((pose.translation.into(), pose.rotation, shape::convert(&**collider.shape_scaled(), *margin)?))
     };
     let whole = colliders.zip(&mirror.recipe.parts).map(part).collect::<Result<Vec<_>>>().and_then(|mut parts| {
         Ok(if mirror.recipe.heft.is_some() { jostle::Collider::compound(parts)? } else { parts.remove(0).2 })

@@ -1,5 +1,6 @@
 //! The bridge, against the real Avian.
 
+mod margins;
 mod teleports;
 
 use avian3d::prelude::*;
@@ -53,10 +54,10 @@ fn pour(app: &mut App, layers: u32, height: f32) {
     }
 }
 
-#[test]
-fn a_particle_rests_on_every_shape_at_its_scale() {
+/// One of each kind, with its top half a metre above its origin.
+fn shapes() -> Vec<Collider> {
     let corners = vec![Vec3::new(-1.0, 0.5, -1.0), Vec3::new(0.0, 0.5, 2.0), Vec3::new(1.0, 0.5, -1.0)];
-    let shapes = [
+    vec![
         Collider::sphere(0.5),
         Collider::cuboid(1.0, 1.0, 1.0),
         Collider::round_cuboid(0.9, 0.9, 0.9, 0.1), // Avian does not scale the rounding.
@@ -70,8 +71,12 @@ fn a_particle_rests_on_every_shape_at_its_scale() {
         Collider::heightfield(vec![vec![0.5; 3]; 3], Vec3::ONE),
         Collider::voxels(Vec3::splat(0.5), &[[0, 0, 0], [-1, 0, 0], [0, 0, -1], [-1, 0, -1]].map(IVec3::from)),
         Collider::compound(vec![(Vec3::Y * 0.25, Quat::from_rotation_x(1.0), Collider::sphere(0.25))]),
-    ];
-    for shape in shapes {
+    ]
+}
+
+#[test]
+fn a_particle_rests_on_every_shape_at_its_scale() {
+    for shape in shapes() {
         let (mut app, name) = (one_way(), format!("{shape:?}"));
         app.world_mut().spawn((RigidBody::Static, shape, at(0.0, 2.0).with_scale(Vec3::splat(2.0))));
         app.world_mut().spawn((RigidBody::Static, Collider::segment(Vec3::ZERO, Vec3::X)));
