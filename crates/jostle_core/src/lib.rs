@@ -40,7 +40,7 @@ mod workers;
 pub use bend::{Bendable, BoundVertex, Ring};
 pub use bodies::{Dynamics, Wrench};
 pub use clock::Step;
-pub use colliders::{Atlas, Collider, ColliderId, Finish, Gait, Ground, turned};
+pub use colliders::{Atlas, CastHit, Collider, ColliderId, Finish, Gait, Ground, SphereCast, turned};
 pub use field::{Field, Law};
 pub use handle::ParticleMut;
 pub use particle::{Filter, Key, Particle, Surface};

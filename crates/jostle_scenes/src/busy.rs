@@ -5,7 +5,7 @@ use jostle::bevy_ecs::prelude::*;
 use jostle::prelude::*;
 
 /// What [`busy_hash`] gives. It changes with any change to the physics, and must not change with anything else.
-pub const BUSY_HASH: u64 = 0x71EB_DFE2_999B_FA50;
+pub const BUSY_HASH: u64 = 0xE903_72C4_C894_C5A6;
 
 /// Runs several tiles of a collapsing pile, with boulders, a bullet, points, births, deaths, spin, colliders and a
 /// cloth that tears. `meddle` sees each ball.

@@ -3,7 +3,9 @@
 use crate::prelude::*;
 use bevy_ecs::prelude::*;
 use ron::extensions::Extensions;
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
+use serde_path_to_error::Segment;
 use std::path::Path;
 
 /// The version of the format that is written. Earlier ones must go on being read.
@@ -49,16 +51,14 @@ impl Emitter {
     /// Reads the text of an effect file. Fields that it leaves out have their defaults.
     pub fn from_ron(text: &str) -> Result<Self, EffectError> {
         let text = &text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
-        let invalid = |field: String, error: ron::error::SpannedError| EffectError::Invalid {
-            line: error.span.end.line,
+        let invalid = |line: usize, field: String, problem: String| EffectError::Invalid {
+            line,
             field: if field == "." { "the file".into() } else { field },
-            problem: error.code.to_string(),
-        };
-        let at_field = |path: &str, field: &str, problem: String| EffectError::Invalid {
-            line: line_of(text, field),
-            field: format!("{path}{field}"),
             problem,
         };
+        let malformed =
+            |error: ron::error::SpannedError| invalid(error.span.end.line, ".".into(), error.code.to_string());
+        let unsound = |path: &[&str], problem| invalid(line_of(text, path).unwrap_or(1), path.join("."), problem);
 
         #[derive(Deserialize)]
         #[serde(rename = "EffectFile")]
@@ -68,16 +68,24 @@ impl Emitter {
         if let Ok(Header { version }) = options().from_str(text)
             && !(1..=VERSION).contains(&version)
         {
-            return Err(at_field("", "version", format!("this release reads version {VERSION}, and not {version}")));
+            return Err(unsound(&["version"], format!("this release reads version {VERSION}, and not {version}")));
         }
 
-        let mut reader =
-            ron::Deserializer::from_str_with_options(text, &options()).map_err(|error| invalid(".".into(), error))?;
-        let file: EffectFile = serde_path_to_error::deserialize(&mut reader)
-            .map_err(|error| invalid(error.path().to_string(), reader.span_error(error.into_inner())))?;
-        reader.end().map_err(|error| invalid(".".into(), reader.span_error(error)))?;
+        let mut reader = ron::Deserializer::from_str_with_options(text, &options()).map_err(malformed)?;
+        let file: EffectFile = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+            let keys = error.path().iter().filter_map(|segment| match segment {
+                Segment::Map { key } => Some(key.as_str()),
+                _ => None,
+            });
+            // The parser may be lines beyond a bad value by now. Between the fields, it is right at the fault.
+            let line =
+                Some(keys.collect::<Vec<_>>()).filter(|keys| keys != &["effect"]).and_then(|it| line_of(text, &it));
+            let (field, error) = (error.path().to_string(), reader.span_error(error.into_inner()));
+            invalid(line.unwrap_or(error.span.end.line), field, error.code.to_string())
+        })?;
+        reader.end().map_err(|error| malformed(reader.span_error(error)))?;
         match file.effect.flaw() {
-            Some((field, rule)) => Err(at_field("effect.", field, format!("it must be {rule}"))),
+            Some((field, rule)) => Err(unsound(&["effect", field], format!("it must be {rule}"))),
             None => Ok(file.effect.into()),
         }
     }
@@ -118,18 +126,42 @@ impl Emitter {
     }
 }
 
-/// The line on which a field is set, going by its name outside any braces of the shape and before any comment.
-fn line_of(text: &str, field: &str) -> usize {
-    let sets = |line: &str| {
-        let code = line.split("//").next().unwrap_or(line);
-        let code = code.split_once("Cone").map_or(code, |(before, _)| before);
-        code.match_indices(field).any(|(at, _)| {
-            !code[..at].ends_with(|letter: char| letter.is_alphanumeric() || letter == '_')
-                && code[at + field.len()..]
-                    .trim_start()
-                    .strip_prefix(':')
-                    .is_some_and(|value| field != "radius" || value.trim_start().starts_with('('))
-        })
-    };
-    text.lines().position(sets).map_or(1, |index| index + 1)
+/// The line on which the parser reads the name of the field at the end of a path, if it gets that far.
+fn line_of(text: &str, path: &[&str]) -> Option<usize> {
+    let stop = options().from_str_seed(text, StopAt(path)).err()?;
+    matches!(stop.code, ron::Error::Message(_)).then_some(stop.span.end.line)
+}
+
+/// Reads up to a field and fails there, since only an error tells where the parser is.
+struct StopAt<'a>(&'a [&'a str]);
+
+impl<'de> DeserializeSeed<'de> for StopAt<'_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
+        reader.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for StopAt<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("fields")
+    }
+
+    fn visit_some<D: de::Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
+        self.deserialize(reader)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        while let Some(name) = fields.next_key::<String>()? {
+            match self.0 {
+                [last] if *last == name => return Err(de::Error::custom("found")),
+                [first, rest @ ..] if *first == name => fields.next_value_seed(StopAt(rest))?,
+                _ => _ = fields.next_value::<IgnoredAny>()?,
+            }
+        }
+        Ok(())
+    }
 }

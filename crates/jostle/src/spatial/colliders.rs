@@ -5,7 +5,7 @@ use crate::collider::place;
 use crate::prelude::*;
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
-use jostle_core::Atlas;
+use jostle_core::{Atlas, CastHit, SphereCast};
 
 pub(super) type ColliderParts = (
     Entity,
@@ -50,28 +50,13 @@ impl Scenery {
     }
 
     /// The hits of a sphere on the members of `layers`, in no order: all of them, or enough to hold the first.
-    pub fn cast(
-        &self,
-        (origin, radius): (Vec3, f32),
-        direction: Vec3,
-        range: f32,
-        layers: Option<u32>,
-        all: bool,
-    ) -> Vec<RayHit> {
+    pub fn cast(&self, cast: &mut SphereCast, range: f32, layers: Option<u32>, all: bool) -> Vec<RayHit> {
         let mut hits = Vec::new();
-        if origin.is_finite()
-            && direction.is_finite()
-            && range >= 0.0
-            && (0.0..=crate::limits::MAX_POSITION).contains(&radius)
-        {
-            self.atlas.cast((origin, radius), direction, range, |nth, distance, normal| {
-                let (entity, memberships) = self.members[nth];
-                let counts = layers.is_none_or(|layers| layers & memberships != 0);
-                let point = origin + direction * distance - normal * radius;
-                hits.extend(counts.then_some(RayHit { entity, distance, point, normal }));
-                if counts && !all { distance } else { range }
-            });
-        }
+        let counts = |nth: usize| layers.is_none_or(|layers| layers & self.members[nth].1 != 0);
+        self.atlas.cast(cast, range, counts, |nth, CastHit { distance, point, normal }| {
+            hits.push(RayHit { entity: self.members[nth].0, distance, point, normal });
+            if all { range } else { distance }
+        });
         hits
     }
 }

@@ -7,6 +7,7 @@ use crate::fault::within;
 use crate::limits::MAX_POSITION;
 use bevy_ecs::prelude::*;
 use glam::Vec3;
+use jostle_core::SphereCast;
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use std::num::NonZero;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -111,41 +112,62 @@ impl SpatialIndex {
     }
 
     /// The first particle or collider that a ray hits within `range` metres, which may be infinite.
+    ///
+    /// A ray that starts on a surface hits it only if it points into it.
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, range: f32) -> Option<RayHit> {
         self.cast_sphere(origin, 0.0, direction, range)
     }
 
-    /// The first particle or collider that a sphere of `radius` touches as its centre goes along a ray.
+    /// The first particle or collider that a sphere of `radius` runs into as its centre goes along a ray.
+    ///
+    /// A sphere that rests on something, up to a tenth of its radius deep, hits that only if it moves into it. It
+    /// slides over whatever is flush with it. One that starts deeper hits at once, whichever way it goes.
     pub fn cast_sphere(&self, origin: Vec3, radius: f32, direction: Vec3, range: f32) -> Option<RayHit> {
-        let (sphere, direction) = ((origin * self.tree.axes, radius), (direction * self.tree.axes).normalize());
+        let mut cast = self.start(origin, radius, direction).filter(|_| range >= 0.0)?;
         let nearest = |hits: Vec<RayHit>| hits.into_iter().min_by(|a, b| a.distance.total_cmp(&b.distance));
-        let solid = nearest(self.scenery.cast(sphere, direction, range, self.layers, false));
-        self.stretches(sphere, direction, solid.map_or(range, |hit| hit.distance)).find_map(nearest).or(solid)
+        let solid = nearest(self.scenery.cast(&mut cast, range, self.layers, false));
+        self.stretches(&cast, solid.map_or(range, |hit| hit.distance)).find_map(nearest).or(solid)
     }
 
     /// Every particle and collider that a ray hits within `range` metres, nearest first.
     pub fn along_ray(&self, origin: Vec3, direction: Vec3, range: f32) -> Vec<RayHit> {
-        let (ray, direction) = ((origin * self.tree.axes, 0.0), (direction * self.tree.axes).normalize());
-        let mut hits = self.scenery.cast(ray, direction, range, self.layers, true);
-        hits.extend(self.stretches(ray, direction, range).flatten());
+        let Some(mut cast) = self.start(origin, 0.0, direction).filter(|_| range >= 0.0) else { return Vec::new() };
+        let mut hits = self.scenery.cast(&mut cast, range, self.layers, true);
+        hits.extend(self.stretches(&cast, range).flatten());
         hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         hits
     }
 
+    /// A cast that knows of the particles it starts on, if its numbers are sound.
+    fn start(&self, origin: Vec3, radius: f32, direction: Vec3) -> Option<SphereCast> {
+        let Tree { members, corners, largest, axes, .. } = &*self.tree;
+        let (origin, direction) = (origin * axes, (direction * axes).normalize());
+        if !origin.is_finite() || !direction.is_finite() || !(0.0..=MAX_POSITION).contains(&radius) {
+            return None;
+        }
+        let mut cast = SphereCast::new(origin, radius, direction);
+        let (reach, around) = (cast.reach(), padded(cast.reach() + largest, origin));
+        if (origin.cmpge(corners[0] - around) & origin.cmple(corners[1] + around)).all() {
+            self.visit(origin, around, |item, squared| {
+                let (_, centre, radius) = members[item as usize];
+                if squared.sqrt() <= padded(reach + radius, origin) {
+                    cast.start_near_ball(centre, radius);
+                }
+            });
+        }
+        Some(cast)
+    }
+
     /// The hits on particles in each stretch of a cast, which is searched with a sphere around it.
-    fn stretches(
-        &self,
-        (origin, width): (Vec3, f32),
-        direction: Vec3,
-        range: f32,
-    ) -> impl Iterator<Item = Vec<RayHit>> {
+    fn stretches(&self, cast: &SphereCast, range: f32) -> impl Iterator<Item = Vec<RayHit>> {
+        let SphereCast { origin, radius: width, direction, .. } = *cast;
         let Tree { members, corners, .. } = &*self.tree;
         let largest = self.tree.largest + width;
         let middle = corners[0].midpoint(corners[1]);
         let (closest, reach) =
             ((middle - origin).dot(direction), padded(middle.distance(corners[1]) + largest, middle));
         let (start, end) = ((closest - reach).max(0.0), range.min(closest + reach));
-        let count = if start <= end && closest.is_finite() && range >= 0.0 && width >= 0.0 {
+        let count = if start <= end && closest.is_finite() {
             ((end - start) / (4.0 * largest)).ceil().clamp(1.0, RAY_STRETCHES)
         } else {
             0.0
@@ -154,17 +176,19 @@ impl SpatialIndex {
             let [from, to] = [nth, nth + 1].map(|nth| start + (end - start) * (nth as f32 / count));
             let (centre, mut hits) = (origin + direction * from.midpoint(to), Vec::new());
             self.visit(centre, padded(0.5 * (to - from) + largest, centre), |item, _| {
-                let (entity, centre, radius) = members[item as usize];
-                let (along, radius) = ((centre - origin).dot(direction), radius + width);
+                let (entity, centre, own) = members[item as usize];
+                let (along, radius) = ((centre - origin).dot(direction), own + width);
                 let half = (radius * radius - (origin + direction * along).distance_squared(centre)).sqrt();
                 let distance = (along - half).max(0.0);
                 if along + half >= 0.0
                     && distance >= from
                     && (distance < to || nth + 1 == count as u32 && distance <= end)
+                    && !cast.passes_ball(centre, own)
                 {
                     let at = origin + direction * distance;
                     let normal = (at - centre).normalize_or(-direction);
-                    hits.push(RayHit { entity, distance, point: at - normal * width, normal });
+                    let point = if distance > 0.0 { centre + normal * own } else { at - normal * width };
+                    hits.push(RayHit { entity, distance, point, normal });
                 }
             });
             hits

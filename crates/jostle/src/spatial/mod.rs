@@ -60,9 +60,9 @@ pub struct Neighbor {
 pub struct RayHit {
     /// What it hits.
     pub entity: Entity,
-    /// Along the ray, in metres. It is zero if the ray starts inside.
+    /// Along the ray, in metres. It is zero if the ray starts inside, or on the surface and points into it.
     pub distance: f32,
-    /// Where it hits.
+    /// Where it hits. A ray that starts here and points away from the surface does not hit it again.
     pub point: Vec3,
     /// The unit direction out of that surface.
     pub normal: Vec3,

@@ -85,3 +85,36 @@ fn an_error_names_the_line_and_the_field() {
     assert!(Emitter::from_ron("").is_err());
     assert!(Emitter::load("missing.ron").unwrap_err().to_string().contains("missing.ron"));
 }
+
+#[test]
+fn an_error_names_the_line_of_its_field_whatever_is_around_it() {
+    // Each with the line of the fault, counting from the first of these.
+    let cases = [
+        ("/* mass: 1,\n /* mass: 2 */ mass: 3, */\nmass: 0", 3),
+        ("/* // */ mass: 0", 1),
+        ("seed: 1, // mass: 1\n\nmass /* kg */\n:\n0\n// The end.", 3),
+        ("shape: Cone(angle: 1, radius: 1), mass: 0", 1),
+        ("shape: Cone(\nangle: 1,\nradius: 1,\n),\nradius:\n(2, 1)", 5),
+        ("inherit_velocity: 1,\nangular_velocity: (0, 0, 0),\nvelocity: (NaN, 0, 0)", 3),
+        ("shape: Cone(\nradius: 1,\nangle: wide,\n)", 3),
+        ("layers: Some((\nfilters: 1,\nmemberships:\nall))", 3),
+        ("seed: 1,\nshape: Sphere // It has no radius.\n\n", 2),
+        ("seed: 1,\nweight\n: 1", 2),
+        ("mass: 1,\nseed: 1,\nmass: 2", 3),
+        ("mass: 1\nseed: 1", 2),
+    ];
+    let line_of = |text: String| match Emitter::from_ron(&text) {
+        Err(EffectError::Invalid { line, .. }) => line,
+        other => panic!("{text} gives {other:?}"),
+    };
+    for (start, end) in [("", "\n"), ("\u{FEFF}", "\r\n"), ("#![enable(implicit_some)] ", "\r")] {
+        let saved = |text: &str| format!("{start}{text}").replace('\n', end);
+        for (fields, line) in cases {
+            for (file, effect) in [("", ""), ("EffectFile", "Effect")] {
+                let text = saved(&format!("{file}(version: 1,\neffect: {effect}(\n{fields}\n))"));
+                assert_eq!(line_of(text), 2 + line, "{fields}");
+            }
+        }
+        assert_eq!(line_of(saved("/* version: 1 */ (\neffect: (version: 1),\nversion: 9,\n)")), 3);
+    }
+}

@@ -11,7 +11,7 @@ pub fn octahedron() -> (Vec<Vec3>, Vec<[u32; 3]>) {
 }
 
 /// How far a point is outside a shape, or for some shapes a little less: the slow, obvious twin of its geometry.
-type Distance = fn(Vec3) -> f32;
+pub type Distance = fn(Vec3) -> f32;
 
 fn off_box(point: Vec3, half: Vec3) -> f32 {
     let beyond = point.abs() - half;
@@ -36,7 +36,7 @@ fn off_octahedron(point: Vec3) -> f32 {
 }
 
 /// Each solid, whose top is 1 m above its position.
-fn solids() -> Vec<(&'static str, Collider, Distance)> {
+pub fn solids() -> Vec<(&'static str, Collider, Distance)> {
     let (corners, faces) = octahedron();
     let cross = [
         (Vec3::ZERO, Quat::IDENTITY, Collider::cuboid(0.6, 2.0, 0.6)),

@@ -1,8 +1,10 @@
 //! Colliders that stand still to be asked about, apart from any solver.
 
+use super::SphereCast;
 use super::pose::Pose;
+use super::target::{CastHit, Near, Target};
 use crate::limits::MAX_POSITION;
-use crate::shape::{Geometry, Tree};
+use crate::shape::{Aabb, Geometry, Tree};
 use glam::{Quat, Vec3};
 
 /// Placed geometries in a tree, for casting rays and spheres.
@@ -23,38 +25,50 @@ impl FromIterator<(Geometry, Vec3, Quat)> for Atlas {
 }
 
 impl Atlas {
-    /// Moves a sphere along a unit `direction`, and calls `hit` with the number, the distance and the normal of each
-    /// member that it touches within `range`. What that returns is the range from then on.
+    /// Calls `hit` with the number of each member that `counts` and that a cast hits within `range`. What that returns
+    /// is the range from then on. The cast takes note of what it starts on.
     pub fn cast(
         &self,
-        (origin, radius): (Vec3, f32),
-        direction: Vec3,
+        cast: &mut SphereCast,
         range: f32,
-        mut hit: impl FnMut(usize, f32, Vec3) -> f32,
+        counts: impl Fn(usize) -> bool,
+        mut hit: impl FnMut(usize, CastHit) -> f32,
     ) {
+        let near = self.start(cast, &counts);
+        let SphereCast { origin, radius, direction, .. } = *cast;
         let range = std::cell::Cell::new(range.min(8.0 * MAX_POSITION));
-        let on_ray = |bounds: &crate::shape::Aabb| {
+        let on_ray = |bounds: &Aabb| {
             let within = range.get().min(origin.distance(bounds.centre()) + bounds.size().length() + radius);
             u64::from(bounds.is_on_path(origin, direction * within, radius))
         };
-        for (nth, _) in self.tree.find(on_ray) {
-            let (geometry, pose) = &self.members[nth as usize];
-            let along = |distance: f32| pose.local(origin.as_dvec3() + direction.as_dvec3() * f64::from(distance));
-            let (way, reach) = (pose.turn.transpose() * direction, 1.01 * (geometry.extent + radius));
-            // Rounding grows with a cast's length, so it covers only the geometry, or goes in growing stretches.
-            let (closest, endless) = (-along(0.0).dot(way), geometry.size().x > MAX_POSITION);
-            let (mut from, mut to) = match endless {
-                true => (0.0, along(0.0).length() + reach + 1e-9),
-                false => ((closest - reach).max(0.0), closest + reach),
-            };
-            while from <= to.min(range.get()) {
-                let length = to.min(range.get()) - from;
-                if let Some((share, normal)) = geometry.cast(along(from), way * length, radius) {
-                    range.set(hit(nth as usize, from + share * length, pose.turn * normal).min(range.get()));
-                    break;
-                }
-                (from, to) = (to, if endless { 8.0 * to } else { f32::NEG_INFINITY });
+        for (nth, _) in self.tree.find(on_ray).filter(|&(nth, _)| counts(nth as usize)) {
+            let target = self.target(nth, origin);
+            let on = near.iter().filter(|(member, _)| *member == nth).map(|(_, near)| near);
+            if let Some(found) = target.hit_at_start(cast, on).or_else(|| target.hit(cast, range.get())) {
+                range.set(hit(nth as usize, found).min(range.get()));
             }
         }
+    }
+
+    /// Tells a cast of the pieces around its origin, and returns those that the origin is on, with their members.
+    fn start(&self, cast: &mut SphereCast, counts: impl Fn(usize) -> bool) -> Vec<(u32, Near)> {
+        let in_reach = |bounds: &Aabb| u64::from(bounds.distance_squared(cast.origin).sqrt() <= cast.reach_of(bounds));
+        let mut near = Vec::new();
+        for (nth, _) in self.tree.find(in_reach).filter(|&(nth, _)| counts(nth as usize)) {
+            self.target(nth, cast.origin).find_near(cast, |it| near.push((nth, it)));
+        }
+        // The nearest pieces hide most of the others, which then need no planes.
+        near.sort_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance));
+        for (nth, near) in &near {
+            self.target(*nth, cast.origin).show(near, cast);
+        }
+        cast.close_seams();
+        near.retain(|(_, near)| near.holds_origin);
+        near
+    }
+
+    fn target(&self, nth: u32, origin: Vec3) -> Target<'_> {
+        let (geometry, pose) = &self.members[nth as usize];
+        Target::new(geometry, pose, origin)
     }
 }

@@ -14,7 +14,9 @@ mod proxies;
 mod rescue;
 mod sensing;
 mod sites;
+mod sphere_cast;
 mod stepping;
+mod target;
 mod walker;
 
 pub use atlas::Atlas;
@@ -27,6 +29,8 @@ pub(crate) use probe::Probe;
 pub(crate) use proxies::{Proxies, Proxy};
 pub(crate) use sensing::Sensing;
 pub(crate) use sites::{Setting, Sites};
+pub use sphere_cast::SphereCast;
+pub use target::CastHit;
 pub use walker::{Gait, Ground};
 
 use crate::arrays::Badge;

@@ -3,7 +3,7 @@
 //! The distance to a convex piece is a convex function of the way gone, so Newton's method never steps past the
 //! touch, and reaches a face in one step.
 
-use super::Geometry;
+use super::{Geometry, PieceId};
 use crate::simd::*;
 use glam::Vec3;
 
@@ -28,6 +28,15 @@ pub(crate) enum Sought {
     Sheet,
 }
 
+/// Where a cast ends.
+#[derive(Clone, Copy)]
+pub(crate) struct Touch {
+    /// Of the travel.
+    pub share: f32,
+    pub normal: Vec3,
+    pub piece: PieceId,
+}
+
 impl Geometry {
     /// The share of `travel` that a sphere goes from `start` before it touches, and the normal there. One that starts
     /// in a solid touches at once, facing back. All is in the geometry's own frame.
@@ -46,6 +55,23 @@ impl Geometry {
         if sought == Sought::Touch && self.encloses(start) {
             return Some((0.0, -travel.normalize_or(Vec3::NEG_Y)));
         }
+        self.walk(simd, (start, travel, radius), sought, |_| false).map(|touch| (touch.share, touch.normal))
+    }
+
+    /// The first touch of a surface by a sphere that goes from `start` by `travel`, but for the pieces that it `passes`.
+    pub(crate) fn cast_past(&self, path: (Vec3, Vec3, f32), passes: &dyn Fn(PieceId) -> bool) -> Option<Touch> {
+        kernel!(fearless_simd::Level::new(), simd => self.walk(simd, path, Sought::Touch, passes))
+    }
+
+    /// Takes Newton's steps towards each piece that is near the path.
+    #[inline(always)]
+    fn walk<S: Simd>(
+        &self,
+        simd: S,
+        (start, travel, radius): (Vec3, Vec3, f32),
+        sought: Sought,
+        passes: impl Fn(PieceId) -> bool,
+    ) -> Option<Touch> {
         let blur = self.blur(start.abs().max((start + travel).abs()));
         let (first, mut found) = (std::cell::Cell::new(1.0), None);
         let on_path = |bounds: &super::Aabb| u64::from(bounds.is_on_path(start, travel * first.get(), radius + blur));
@@ -71,7 +97,8 @@ impl Geometry {
                     // An edge is reached a little after it seems to be, and must not win over a face that is flush with it.
                     let lag = if nearest.on_face.test(lane) { 0.0 } else { 4.0 * near[lane] / approach[lane].abs().max(TINY) };
                     let rank = if share[lane] == 0.0 { 0.0 } else { share[lane] + lag };
-                    if share[lane] <= 1.0 && (rank < first.get() || found.is_none()) {
+                    let piece = PieceId { leaf, lane };
+                    if share[lane] <= 1.0 && (rank < first.get() || found.is_none()) && !passes(piece) {
                         // A ray that ends up on a sheet may be on either side of it.
                         let mut normal = nearest.normal.lane(lane) * if step > 0 && approach[lane] < 0.0 { -1.0 } else { 1.0 };
                         let touch = (share[lane] - graze[lane] / approach[lane].abs().max(f32::MIN_POSITIVE)).max(0.0);
@@ -81,7 +108,7 @@ impl Geometry {
                             normal = then.normal.lane(lane);
                         }
                         first.set(rank.min(1.0));
-                        found = Some((touch, normal));
+                        found = Some(Touch { share: touch, normal, piece });
                     }
                 }
                 open &= !arrived & approach.simd_gt(0.0) & share.simd_le(first.get());

@@ -1,10 +1,10 @@
 //! Convex pieces as parry has them, which is how bodies meet them.
 
-use super::Aabb;
-use super::mesh::bits;
 use super::primitive::{Form, Primitive};
+use super::quickhull::Hull;
+use super::{Aabb, Polyhedron};
 use glam::{Mat3, Vec3};
-use parry3d::shape::{ConvexPolyhedron, SharedShape};
+use parry3d::shape::SharedShape;
 use std::f32::consts::PI;
 
 /// A convex part, placed in the frame of its collider.
@@ -39,22 +39,22 @@ impl Convex {
         Self { origin: primitive.origin, turn: primitive.turn, shape, bounds: primitive.bounds() }
     }
 
-    /// From the triangles of a hull. It fails if rounding has left them no proper solid.
-    pub fn of_hull(triangles: &[[Vec3; 3]]) -> Option<Self> {
-        let mut corners = triangles.as_flattened().to_vec();
-        corners.sort_unstable_by_key(bits);
-        corners.dedup();
-        let number = |corner: Vec3| corners.partition_point(|other| bits(other) < bits(&corner)) as u32;
-        let indices: Vec<_> = triangles.iter().map(|triangle| triangle.map(number)).collect();
-        let bounds = Aabb::around(corners.iter().copied());
-        let shape = SharedShape::new(ConvexPolyhedron::from_convex_mesh(corners, &indices)?);
-        Some(Self { origin: Vec3::ZERO, turn: Mat3::IDENTITY, shape, bounds })
+    pub(super) fn of_hull(hull: &Hull) -> Self {
+        let bounds = Aabb::around(hull.vertices.iter().copied());
+        let origin = bounds.centre();
+        Self { origin, turn: Mat3::IDENTITY, shape: SharedShape::new(Polyhedron::new(hull, origin)), bounds }
     }
 
     fn bulk(&self, planar: bool) -> Bulk {
-        let properties = self.shape.mass_properties(1.0);
-        let (mut volume, mut inertia) =
-            (properties.mass(), properties.reconstruct_inertia_matrix() / properties.mass());
+        let Bulk { mut volume, centre, mut inertia } = match self.shape.as_shape::<Polyhedron>() {
+            // parry would find its principal axes, with functions whose last bits differ between platforms.
+            Some(polyhedron) => polyhedron.bulk,
+            None => {
+                let properties = self.shape.mass_properties(1.0);
+                let inertia = properties.reconstruct_inertia_matrix() / properties.mass();
+                Bulk { volume: properties.mass(), centre: properties.local_com, inertia }
+            }
+        };
         if planar {
             // All else is a prism along Z by now, whose inertia about that is its outline's.
             let ball = self.shape.as_ball().map(|ball| (ball.radius, 0.0));
@@ -66,11 +66,7 @@ impl Convex {
                 inertia = Mat3::IDENTITY * ((ends + band * (4.0 * radius * radius + length * length) / 12.0) / volume);
             }
         }
-        Bulk {
-            volume,
-            centre: self.origin + self.turn * properties.local_com,
-            inertia: self.turn * inertia * self.turn.transpose(),
-        }
+        Bulk { volume, centre: self.origin + self.turn * centre, inertia: self.turn * inertia * self.turn.transpose() }
     }
 }
 

@@ -117,20 +117,28 @@ impl Data {
                 self.leaves.push((primitive.bounds(), Leaf::Primitive(*primitive)));
                 self.own_leaves(Some(Convex::of_primitive(primitive)));
             }
+            Part::Hull(hull) => {
+                let corners: Vec<_> = (0..hull.triangles.len()).map(|triangle| hull.corners(triangle)).collect();
+                self.add_triangles(&corners, Fill::Convex);
+                self.own_leaves(Some(Convex::of_hull(hull)));
+            }
             Part::Mesh(corners, fill) => {
-                let sound: Vec<_> = corners.iter().filter_map(|&it| Some((it, mesh::normal(it)?))).collect();
-                let mut boxes: Vec<_> = sound.iter().map(|&(corners, _)| Aabb::around(corners)).zip(0..).collect();
-                Tree::group(&mut boxes, LANES, &mut |group| {
-                    let group =
-                        Triangles::new(group.iter().map(|&(_, nth)| sound[nth as usize]), *fill != Fill::Hollow);
-                    self.leaves.push((group.bounds(), Leaf::Triangles(self.triangles.len() as u32)));
-                    self.triangles.push(group);
-                });
-                self.own_leaves(if *fill == Fill::Convex { Convex::of_hull(corners) } else { None });
-                let numbers = corners.as_flattened().iter().flat_map(AsRef::<[f32; 3]>::as_ref);
-                self.note(Aabb::around(corners.iter().flatten().copied()), numbers.chain([&f32::from(*fill as u8)]));
+                self.add_triangles(corners, *fill);
+                self.own_leaves(None);
             }
         }
+    }
+
+    fn add_triangles(&mut self, corners: &[[Vec3; 3]], fill: Fill) {
+        let sound: Vec<_> = corners.iter().filter_map(|&it| Some((it, mesh::normal(it)?))).collect();
+        let mut boxes: Vec<_> = sound.iter().map(|&(corners, _)| Aabb::around(corners)).zip(0..).collect();
+        Tree::group(&mut boxes, LANES, &mut |group| {
+            let group = Triangles::new(group.iter().map(|&(_, nth)| sound[nth as usize]), fill != Fill::Hollow);
+            self.leaves.push((group.bounds(), Leaf::Triangles(self.triangles.len() as u32)));
+            self.triangles.push(group);
+        });
+        let numbers = corners.as_flattened().iter().flat_map(AsRef::<[f32; 3]>::as_ref);
+        self.note(Aabb::around(corners.iter().flatten().copied()), numbers.chain([&f32::from(fill as u8)]));
     }
 
     /// Notes the convex part, if any, that the latest leaves are of.

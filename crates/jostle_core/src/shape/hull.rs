@@ -1,6 +1,8 @@
 //! Convex hulls.
 
+use super::quickhull::Hull;
 use super::{Aabb, Fill, Shape, ShapeError, check_points};
+use crate::limits::MAX_EXTENT;
 use glam::{Vec2, Vec3};
 
 /// Points that lie within this share of their spread from one plane have no volume.
@@ -10,22 +12,23 @@ impl Shape {
     /// The smallest convex solid around some points.
     pub fn convex_hull(points: &[Vec3]) -> Result<Self, ShapeError> {
         check_points(points)?;
-        let flat = ShapeError::Flat(points.len());
-        if !has_volume(points) {
-            return Err(flat);
-        }
-        let (vertices, triangles) = parry3d::transformation::try_convex_hull(points).map_err(|_| flat.clone())?;
-        if vertices.len() < 4 { Err(flat) } else { Ok(Self::Mesh { vertices, triangles, fill: Fill::Convex }) }
+        let hull = has_volume(points).then(|| Hull::around(points)).flatten();
+        let Hull { vertices, triangles, .. } = hull.ok_or(ShapeError::Flat(points.len()))?;
+        Ok(Self::Mesh { vertices, triangles, fill: Fill::Convex })
     }
 
     /// For a planar world: the smallest convex polygon around some points. It is as deep as it is wide.
     pub fn convex_polygon(points: &[Vec2]) -> Result<Self, ShapeError> {
         let flat: Vec<Vec3> = points.iter().map(|point| point.extend(0.0)).collect();
         check_points(&flat)?;
-        let half = Aabb::around(flat.iter().copied()).size().length();
-        let corners: Vec<Vec3> = points.iter().flat_map(|point| [point.extend(-half), point.extend(half)]).collect();
-        Self::convex_hull(&corners).map_err(|_| ShapeError::Flat(points.len()))
+        Self::convex_hull(&prism(&flat)).map_err(|_| ShapeError::Flat(points.len()))
     }
+}
+
+/// Points whose hull has the outline of these as seen along Z, and is about as deep as it is wide.
+pub(super) fn prism(points: &[Vec3]) -> Vec<Vec3> {
+    let half = Aabb::around(points.iter().copied()).size().truncate().length().min(MAX_EXTENT);
+    points.iter().flat_map(|point| [point.with_z(-half), point.with_z(half)]).collect()
 }
 
 /// Whether some point stands off the widest triangle that a greedy search finds.

@@ -126,7 +126,7 @@ pub(super) fn normal(corners: [Vec3; 3]) -> Option<Vec3> {
 }
 
 /// What tells points apart. Adding zero makes −0 and 0 the same.
-pub(super) fn bits(point: &Vec3) -> [u32; 3] {
+fn bits(point: &Vec3) -> [u32; 3] {
     (point + 0.0).to_array().map(f32::to_bits)
 }
 

@@ -3,12 +3,16 @@
 mod aabb;
 mod cast;
 mod convex;
+mod faces;
 mod geometry;
 mod hull;
 mod mesh;
 mod outline;
 mod parts;
+mod piece;
+mod polyhedron;
 mod primitive;
+mod quickhull;
 mod tree;
 mod triangles;
 
@@ -16,6 +20,8 @@ pub(crate) use aabb::Aabb;
 pub(crate) use cast::Sought;
 pub use geometry::Geometry;
 pub(crate) use geometry::{Leaf, Nearest};
+pub(crate) use piece::PieceId;
+pub(crate) use polyhedron::Polyhedron;
 pub(crate) use tree::Tree;
 
 use crate::limits::{MAX_EXTENT, MAX_NESTING, MAX_PIECES, MIN_RADIUS};

@@ -27,7 +27,8 @@ pub(super) fn of(triangles: impl Iterator<Item = [Vec3; 3]>, fill: Fill) -> impl
                 let along = if (a - b).length_squared() > (a - c).length_squared() { a - b } else { a - c };
                 let along = if (along.x, along.y) < (0.0, 0.0) { -along } else { along };
                 ends.sort_by(|p, q| p.dot(along).total_cmp(&q.dot(along)));
-                lines.extend((along != Vec3::ZERO).then_some([ends[0], ends[2]]));
+                // From right to left, it faces up, so a ray that starts right on a floor is above it.
+                lines.extend((along != Vec3::ZERO).then_some([ends[2], ends[0]]));
             }
             None => {}
         }

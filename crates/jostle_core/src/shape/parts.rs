@@ -1,7 +1,8 @@
 //! Takes a shape apart, and applies its scale and the world's flatness to each part.
 
 use super::primitive::{Form, Primitive};
-use super::{Fill, Shape, ShapeError, outline};
+use super::quickhull::Hull;
+use super::{Fill, Shape, ShapeError, hull, outline};
 use glam::{Mat3, Vec2, Vec3};
 use std::f32::consts::{PI, TAU};
 
@@ -14,6 +15,7 @@ const SAME: f32 = 1e-5;
 /// A part of a shape, in the frame of the whole.
 pub(super) enum Part {
     Primitive(Primitive),
+    Hull(Hull),
     Mesh(Vec<[Vec3; 3]>, Fill),
 }
 
@@ -39,7 +41,8 @@ impl Placing {
                     Self { linear: self.linear * turn, origin: self.apply(*position), ..self }.split(shape, parts)
                 });
             }
-            Shape::Mesh { ref vertices, fill: Fill::Convex, .. } if self.planar => return self.hull(vertices, parts),
+            // Scaling rounds the vertices, and a saved game may hold any triangles, so the hull is made again.
+            Shape::Mesh { ref vertices, fill: Fill::Convex, .. } => return self.hull(vertices, parts),
             Shape::Mesh { ref vertices, ref triangles, fill } => {
                 let order = if self.linear.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
                 let corners = triangles.iter().map(|at| order.map(|nth| self.apply(vertices[at[nth] as usize])));
@@ -107,12 +110,10 @@ impl Placing {
     }
 
     fn hull(self, points: &[Vec3], parts: &mut Vec<Part>) -> Result<(), ShapeError> {
-        let points = points.iter().map(|&point| self.apply(point));
-        let hull = match self.planar {
-            true => Shape::convex_polygon(&points.map(Vec3::truncate).collect::<Vec<_>>()),
-            false => Shape::convex_hull(&points.collect::<Vec<_>>()),
-        };
-        Self::AS_IT_IS.split(&hull?, parts)
+        let placed: Vec<Vec3> = points.iter().map(|&point| self.apply(point)).collect();
+        let hull = Hull::around(&if self.planar { hull::prism(&placed) } else { placed });
+        parts.push(Part::Hull(hull.ok_or(ShapeError::Flat(points.len()))?));
+        Ok(())
     }
 }
 

@@ -5,6 +5,9 @@ use crate::limits::MAX_POSITION;
 use crate::simd::*;
 use glam::{Mat3, Vec2, Vec3};
 
+/// Unit directions that are within this distance of each other differ only by the rounding of a few rotations.
+const PARALLEL: f32 = 16.0 * f32::EPSILON;
+
 /// A solid around the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Form {
@@ -32,6 +35,20 @@ impl Primitive {
             Form::Frustum { half, bottom, .. } => Vec3::new(bottom, half, bottom),
         };
         Aabb { min: -half, max: half }.placed(self.origin, self.turn)
+    }
+
+    /// How far a point is beyond all of the solid, along a unit direction.
+    pub fn clearance(&self, point: Vec3, direction: Vec3) -> f32 {
+        let (at, way) = (self.turn.transpose() * (point - self.origin), self.turn.transpose() * direction);
+        match self.form {
+            Form::HalfSpace if way.abs_diff_eq(Vec3::Y, PARALLEL) => at.y,
+            Form::HalfSpace => f32::MIN,
+            Form::Block { half, rounding } => at.dot(way) - half.dot(way.abs()) - rounding,
+            Form::Frustum { half, bottom, top } => {
+                let outward = Vec2::new(way.x, way.z).length();
+                at.dot(way) - (bottom * outward - half * way.y).max(top * outward + half * way.y)
+            }
+        }
     }
 
     /// How the solid lies from each point.

@@ -1,6 +1,7 @@
 //! Triangle meshes.
 
 mod obj;
+mod polygon;
 mod primitives;
 
 use crate::{Error, Transform};

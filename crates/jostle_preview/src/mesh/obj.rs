@@ -1,11 +1,14 @@
 //! Wavefront OBJ files.
 
+use super::polygon::triangulate;
 use crate::{Error, Mesh};
 use glam::{Vec2, Vec3};
+use std::collections::HashMap;
 use std::path::Path;
 
 impl Mesh {
-    /// Reads all the objects of a Wavefront OBJ file as one mesh. Its materials, points and lines are ignored.
+    /// Reads all the objects of a Wavefront OBJ file as one mesh. Its faces may be concave. Its materials, colours,
+    /// points, lines and curves are ignored.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let bytes = std::fs::read(path).map_err(Error::reading(path))?;
@@ -14,47 +17,128 @@ impl Mesh {
 
     /// Reads the text of a Wavefront OBJ file, as [`open`](Self::open) does.
     pub fn from_obj(text: &str) -> Result<Self, Error> {
-        // The library knows neither comments after a statement, nor lines continued by a backslash, nor a lone CR.
-        let lines: Vec<&str> =
-            text.lines().flat_map(|line| line.split('\r')).map(|line| line.split('#').next().unwrap_or(line)).collect();
-        let uncommented = lines.join("\n").replace("\\\n", " \r");
-        let mut unread = uncommented.as_bytes();
-        let options =
-            tobj::LoadOptions { single_index: true, triangulate: true, ignore_points: true, ignore_lines: true };
-        let models = match tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default())) {
-            Ok((models, _)) => models,
-            Err(error) if is_about_an_index(error) => return Err(Error::Mesh(error.to_string())),
-            Err(error) => {
-                let line = uncommented[..uncommented.len() - unread.len()].trim_end().split(['\n', '\r']).count();
-                return Err(Error::Mesh(format!("{error} at line {line}")));
-            }
-        };
+        let mut obj = Obj::default();
+        for (line, words) in statements(text) {
+            obj.read(line, &words).map_err(at_line(line))?;
+        }
+        obj.into_mesh()
+    }
+}
 
-        let (mut positions, mut normals, mut uvs, mut triangles) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for tobj::Model { mesh, .. } in models {
-            let (first, count) = (positions.len(), mesh.positions.len() / 3);
-            triangles
-                .extend(mesh.indices.as_chunks().0.iter().map(|corners| corners.map(|index| index + first as u32)));
-            positions.extend(mesh.positions.as_chunks().0.iter().copied().map(Vec3::from));
-            // Where only some faces have them, the lists no longer line up with the vertices.
-            if mesh.normals.len() == 3 * count {
-                normals.extend(mesh.normals.as_chunks().0.iter().copied().map(Vec3::from));
+fn at_line(line: usize) -> impl Fn(String) -> Error {
+    move |problem| Error::Mesh(format!("{problem}, at line {line}"))
+}
+
+/// The first line and the words of each statement. A `#` starts a comment, and a `\` at its end continues a line.
+fn statements(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
+    let mut lines = (1..).zip(text.trim_start_matches('\u{FEFF}').lines().flat_map(|line| line.split('\r')));
+    std::iter::from_fn(move || {
+        let (mut first, mut words) = (None, Vec::new());
+        for (number, line) in lines.by_ref() {
+            first.get_or_insert(number);
+            let code = line.split_once('#').map_or(line, |(code, _)| code).trim_end();
+            words.extend(code.trim_end_matches('\\').split_whitespace());
+            if !code.ends_with('\\') {
+                break;
             }
-            if mesh.texcoords.len() == 2 * count {
-                uvs.extend(mesh.texcoords.as_chunks().0.iter().copied().map(Vec2::from));
+        }
+        Some((first?, words))
+    })
+}
+
+/// The statements that have been read so far.
+#[derive(Default)]
+struct Obj {
+    positions: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+    normals: Vec<Vec3>,
+    /// Each with its line. They are looked up at the end, since a face may come before its vertices.
+    faces: Vec<(usize, Vec<Corner>)>,
+}
+
+/// A face's indices for one corner, counting from 1.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Corner {
+    position: usize,
+    uv: Option<usize>,
+    normal: Option<usize>,
+}
+
+impl Obj {
+    fn read(&mut self, line: usize, words: &[&str]) -> Result<(), String> {
+        match words {
+            ["v", rest @ ..] => match Vec3::from(numbers(rest, 3)?) {
+                position if position.is_finite() => self.positions.push(position),
+                position => return Err(format!("a vertex is at {position}")),
+            },
+            ["vt", rest @ ..] => self.uvs.push(Vec2::from(numbers(rest, 1)?)),
+            ["vn", rest @ ..] => self.normals.push(Vec3::from(numbers(rest, 3)?)),
+            ["f" | "fo", rest @ ..] => {
+                let corners = rest.iter().map(|word| self.corner(word)).collect::<Result<_, _>>()?;
+                self.faces.push((line, corners));
             }
-            normals.resize(positions.len(), Vec3::ZERO);
-            uvs.resize(positions.len(), Vec2::ZERO);
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// From `v`, `v/vt`, `v//vn` or `v/vt/vn`. A negative index counts back from the latest.
+    fn corner(&self, word: &str) -> Result<Corner, String> {
+        let malformed = || format!("`{word}` is not a corner of a face, such as `1`, `1/2`, `1//3` or `1/2/3`");
+        let mut parts = word.splitn(3, '/');
+        let mut index = |count: usize| {
+            let Some(part) = parts.next().filter(|part| !part.is_empty()) else { return Ok(None) };
+            let index: isize = part.parse().map_err(|_| malformed())?;
+            let index = if index < 0 { (count + 1).saturating_add_signed(index) } else { index as usize };
+            Ok::<_, String>(Some(index))
+        };
+        let position = index(self.positions.len())?.ok_or_else(malformed)?;
+        Ok(Corner { position, uv: index(self.uvs.len())?, normal: index(self.normals.len())? })
+    }
+
+    /// Corners with the same indices become one vertex.
+    fn into_mesh(self) -> Result<Mesh, Error> {
+        let (mut positions, mut uvs, mut normals, mut triangles) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut known = HashMap::new();
+        for (line, corners) in self.faces.iter().filter(|(_, corners)| corners.len() > 2) {
+            let vertex = |corner: &Corner| {
+                let vertex = *known.entry(*corner).or_insert(positions.len());
+                if vertex == positions.len() {
+                    positions.push(look_up(&self.positions, corner.position, "vertex")?);
+                    uvs.push(attribute(&self.uvs, corner.uv, "texture coordinate")?);
+                    normals.push(attribute(&self.normals, corner.normal, "normal")?);
+                }
+                Ok(vertex)
+            };
+            let face: Vec<usize> = corners.iter().map(vertex).collect::<Result<_, _>>().map_err(at_line(*line))?;
+            let outline: Vec<Vec3> = face.iter().map(|&vertex| positions[vertex]).collect();
+            triangles.extend(triangulate(&outline).into_iter().map(|corners| corners.map(|nth| face[nth] as u32)));
         }
         if triangles.is_empty() {
             return Err(Error::Mesh("it has no faces".into()));
         }
-        Self::new(positions, triangles)?.with_normals(normals)?.with_uvs(uvs)
+        Mesh::new(positions, triangles)?.with_normals(normals)?.with_uvs(uvs)
     }
 }
 
-/// Indices are checked when an object ends, so such an error has no line of its own.
-fn is_about_an_index(error: tobj::LoadError) -> bool {
-    use tobj::LoadError::*;
-    matches!(error, FaceVertexOutOfBounds | FaceTexCoordOutOfBounds | FaceNormalOutOfBounds)
+/// The first `N` of at least `least` numbers. Missing ones are zero, and further ones are a weight or a colour.
+fn numbers<const N: usize>(words: &[&str], least: usize) -> Result<[f32; N], String> {
+    let mut numbers = [0.0; N];
+    for (nth, word) in words.iter().enumerate() {
+        let number = word.parse().map_err(|_| format!("`{word}` is not a number, such as `1.5`"))?;
+        if nth < N {
+            numbers[nth] = number;
+        }
+    }
+    if words.len() < least { Err(format!("there are {} of {least} coordinates", words.len())) } else { Ok(numbers) }
+}
+
+fn look_up<T: Copy>(list: &[T], index: usize, what: &str) -> Result<T, String> {
+    let found = index.checked_sub(1).and_then(|nth| list.get(nth));
+    found.copied().ok_or_else(|| format!("a {what} index is out of bounds: they go from 1 to {}", list.len()))
+}
+
+/// Zero where a corner has none. Some programs write indices into a list that they leave out.
+fn attribute<T: Copy + Default>(list: &[T], index: Option<usize>, what: &str) -> Result<T, String> {
+    index.filter(|_| !list.is_empty()).map_or(Ok(T::default()), |index| look_up(list, index, what))
 }

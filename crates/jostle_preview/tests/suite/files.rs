@@ -114,10 +114,54 @@ fn an_obj_file_keeps_its_normals_and_texture_coordinates() {
 }
 
 #[test]
+fn an_obj_file_may_use_the_rarer_forms_of_its_statements() {
+    let clean = Mesh::from_obj(SQUARE).unwrap();
+    for form in [
+        format!("{SQUARE}l 1 2 3 4 1\np 1 2 3\nf 1 2\nvp 0.5\ncurv 0 1 1 2"),
+        format!("\u{FEFF}{SQUARE}usemtl\nmtllib\ng\no\ns off"),
+        format!("f 1 2 3 4\n{}", SQUARE.replace("f 1 2 3 4", "")),
+        format!("vt 0.5\nvt 0 1 0\n{}", SQUARE.replace("1 2 3 4", "1/1 2/-1/ 3// 4")),
+        SQUARE.replace("1 2 3 4", "1/1/1 2/2/2 3/3/3 4/4/4"),
+        SQUARE.replace("v 1 0 0", "v 1 0 0 1").replace("v 1 1 0", "  v +1. 1E0 .0 1 0.5 0 1"),
+        SQUARE.replace("f 1 2", "fo 1 \\ \r\n2"),
+    ] {
+        let mesh = Mesh::from_obj(&form).unwrap();
+        assert_eq!((mesh.positions(), mesh.triangles()), (clean.positions(), clean.triangles()), "{form}");
+    }
+}
+
+#[test]
+fn a_concave_face_keeps_its_area_and_its_winding_from_any_corner_in_any_plane() {
+    let dart = [[0, 0], [2, 1], [4, 0], [2, 3]];
+    let comb = [[0, 0], [2, 0], [5, 0], [5, 3], [4, 3], [4, 1], [3, 1], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3]];
+    let frame = [[0, 0], [3, 0], [3, 3], [0, 3], [0, 0], [1, 1], [1, 2], [2, 2], [2, 1], [1, 1]];
+    let turns = [Vec3::ZERO, Vec3::X * 1.5, Vec3::Y * -1.6, Vec3::Y * 3.0, Vec3::new(0.7, 2.0, -0.4)];
+    for (outline, area) in [(&dart[..], 4.0), (&comb, 11.0), (&frame, 8.0)] {
+        for (turn, first) in turns.into_iter().flat_map(|turn| (0..outline.len()).map(move |first| (turn, first))) {
+            let turn = Quat::from_scaled_axis(turn);
+            let corners = outline.iter().map(|&[x, y]| turn * Vec3::new(x as f32, y as f32, 2.0));
+            let mut text: String = corners.map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)).collect();
+            text.push('f');
+            text.extend((0..outline.len()).map(|nth| format!(" {}", (first + nth) % outline.len() + 1)));
+
+            let mesh = Mesh::from_obj(&text).unwrap();
+            let triangles = mesh.triangles().iter().map(|corners| corners.map(|nth| mesh.positions()[nth as usize]));
+            let areas = triangles.map(|[a, b, c]| 0.5 * (b - a).cross(c - a).dot(turn * Vec3::Z));
+            let (signed, covered) = areas.fold((0.0, 0.0), |sums, area| (sums.0 + area, sums.1 + area.abs()));
+            assert!((signed - area).abs() < 1e-4 && (covered - area).abs() < 1e-4, "{covered} of {area}: {text}");
+        }
+    }
+}
+
+#[test]
 fn a_broken_mesh_or_texture_names_its_cause() {
     let obj = |text: String| Mesh::from_obj(&text).unwrap_err().to_string();
     assert!(obj(SQUARE.replace("1 1 0", "1 1,5 0")).contains("line 3"));
     assert!(obj(SQUARE.replace("3 4", "3 9")).contains("out of bounds"));
+    for corners in ["3 0", "3 -5", "3 4/x", "3 /1", "3 4/1/1/1"] {
+        assert!(obj(SQUARE.replace("3 4", corners).replace('\n', "\r\n")).contains("line 5"), "{corners}");
+    }
+    assert!(obj(SQUARE.replace("1 1 0", "1 1")).contains("2 of 3 coordinates, at line 3"));
     assert!(obj(SQUARE.replace("1 1 0", "1 nan 0")).contains("NaN"));
     assert!(obj("hello".into()).contains("no faces"));
     assert!(Mesh::new(vec![Vec3::ZERO], vec![[0, 0, 5]]).unwrap_err().to_string().contains("vertex 5"));

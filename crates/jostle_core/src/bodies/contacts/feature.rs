@@ -1,5 +1,6 @@
 //! The face, edge or point of a convex piece that looks furthest in a direction.
 
+use crate::shape::Polyhedron;
 use arrayvec::ArrayVec;
 use glam::{Mat3, Quat, Vec2, Vec3};
 use parry3d::math::Pose;
@@ -104,15 +105,10 @@ impl Piece<'_> {
                 let normal = (triangle.b - triangle.a).cross(triangle.c - triangle.a).normalize_or(way);
                 Some(normal * normal.dot(way).signum())
             }
-            TypedShape::ConvexPolyhedron(hull) => {
-                let face = hull
-                    .faces()
-                    .iter()
-                    .max_by(|a, b| a.normal.dot(way).total_cmp(&b.normal.dot(way)))
-                    .expect("a hull has faces");
-                let around = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
-                    [..face.num_vertices_or_edges as usize];
-                let point = |nth: usize| hull.points()[around[nth % around.len()] as usize];
+            TypedShape::Custom(shape) if let Some(hull) = shape.as_shape::<Polyhedron>() => {
+                let face = hull.face(way);
+                let around = &face.corners;
+                let point = |nth: usize| hull.vertices[around[nth % around.len()] as usize];
                 let first =
                     (0..around.len()).max_by(|&a, &b| point(a).dot(way).total_cmp(&point(b).dot(way))).unwrap_or(0);
                 let count = around.len().min(CORNERS);
