@@ -16,7 +16,9 @@ mod rescue;
 mod saved;
 mod sensing;
 mod sites;
+mod sphere_cast;
 mod stepping;
+mod target;
 mod walker;
 
 pub use atlas::Atlas;
@@ -29,6 +31,8 @@ pub(crate) use probe::Probe;
 pub(crate) use proxies::{Proxies, Proxy};
 pub(crate) use sensing::Sensing;
 pub(crate) use sites::{Setting, Sites};
+pub use sphere_cast::SphereCast;
+pub use target::CastHit;
 pub use walker::{Gait, Ground};
 #[cfg(feature = "save")]
 pub(crate) use {saved::SavedColliders, sites::SavedSites};
