@@ -233,7 +233,19 @@ impl Force {
 }
 
 pub(crate) fn register(world: &mut World) {
+    world.init_resource::<Fields>();
     schedule::add_to_step(world, gather.in_set(StepSystems::Gather).before(bounds::gather));
+}
+
+/// The fields that the solver was last given, in order.
+#[derive(Resource, Default)]
+pub(crate) struct Fields(Vec<(Serial, Field)>);
+
+#[cfg(feature = "plugin")]
+impl Fields {
+    pub fn place_of(&self, force: Serial) -> Option<usize> {
+        self.0.binary_search_by_key(&force, |&(serial, _)| serial).ok()
+    }
 }
 
 type ForceParts =
@@ -244,10 +256,11 @@ pub(crate) fn gather(
     (gravity, time): (Res<Gravity>, Res<StepTime>),
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
-    mut fields: Local<Vec<(Serial, Field)>>,
+    mut fields: ResMut<Fields>,
     mut commands: Commands,
 ) {
     timed!("Gather", stats.times.gather, {
+        let fields = &mut fields.0;
         fields.clear();
         for (entity, &serial, mut force, place, layers) in &mut forces {
             let Some(field) = state.faults.screen(entity, "force", force.field(place, layers, gravity.0, &time)) else {

@@ -8,7 +8,8 @@ use bevy_reflect::std_traits::ReflectDefault;
 /// The collider or particle pushes nothing, and reports what it overlaps, however briefly.
 ///
 /// It gets [`ContactStarted`](crate::ContactStarted) when something enters, and [`ContactEnded`](crate::ContactEnded)
-/// after a whole step in which that has been outside. A sensor collider sees particles, bodies and characters. A sensor
+/// in the step in which that leaves. What passes right through in one step gets both, in that order, and is in
+/// [`Touching`](crate::Touching) after that step. A sensor collider sees particles, bodies and characters. A sensor
 /// particle sees particles and colliders, and passes through both; only bounds stop it.
 ///
 /// ```

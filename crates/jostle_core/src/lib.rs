@@ -5,6 +5,7 @@
 
 mod advance;
 mod arrays;
+mod attachments;
 mod bend;
 mod bodies;
 mod broad_phase;
@@ -37,6 +38,7 @@ mod walls;
 mod watch;
 mod workers;
 
+pub use attachments::{Child, Parent};
 pub use bend::{Bendable, BoundVertex, Ring};
 pub use bodies::{Dynamics, Wrench};
 pub use clock::Step;

@@ -42,6 +42,9 @@ pub struct Contact {
     pub impulse: f32,
     /// False if they are only near enough for an earlier touch to last.
     pub touching: bool,
+    /// True if one is a sensor, and the other is out of it again by the end of the step.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub exited: bool,
 }
 
 impl Contact {
@@ -52,7 +55,8 @@ impl Contact {
         normal: Vec3,
         impulse: f32,
     ) -> Self {
-        Self { own: Party::Particle(particle), other, point: centre - normal * radius, normal, impulse, touching: true }
+        let point = centre - normal * radius;
+        Self { own: Party::Particle(particle), other, point, normal, impulse, touching: true, exited: false }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::advance::{self, Around, Sweep};
 use crate::arrays::Window;
+use crate::attachments::Attachment;
 use crate::bodies::{self, Bodies, Stage};
 use crate::broad_phase::{Obstacles, Outlook, PairList};
 use crate::buffer::Scratch;
@@ -32,7 +33,7 @@ pub struct Solver {
     pub(crate) sleep: Sleep,
     pub(crate) walls: Vec<Wall>,
     pub(crate) colliders: Colliders,
-    bodies: Bodies,
+    pub(crate) bodies: Bodies,
     pub(crate) springs: Springs,
     /// The particles that may be inside a collider. May repeat, or be gone.
     pub(crate) suspects: Vec<Key>,
@@ -57,6 +58,8 @@ pub struct Solver {
     flocks: Scratch<Vec<Flock>>,
     #[cfg_attr(feature = "serde", serde(skip))]
     sensing: Scratch<Sensing>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) attachments: Scratch<Vec<Attachment>>,
 }
 
 /// A stage that the crowd has yet to go through. The next one does it first for each tile, which is then in the cache.
@@ -107,9 +110,11 @@ impl Solver {
         if !step.sleep {
             self.colliders.wake_within(Aabb::EVERYTHING);
         }
+        self.start_attachments();
         self.ready_springs();
         self.ready_colliders();
         if self.colliders.walk(&self.walls, clock) {
+            self.start_attachments();
             self.ready_colliders();
         }
         self.with_bodies(workers, Bodies::begin_step);
@@ -162,6 +167,7 @@ impl Solver {
         if !self.sleep.is_pending()
             && self.colliders.movers.is_empty()
             && !self.colliders.any_body()
+            && self.attachments.is_empty()
             && !self.springs.holds_loner(&self.store)
         {
             self.run_loners(workers, Pass::Whole);
@@ -191,12 +197,13 @@ impl Solver {
             });
         }
         self.owed = Some(Owed::Integrate);
-        if !(self.is_plain() && self.springs.are_asleep() && self.list.is_leased()) {
+        if !(self.is_plain() && self.springs.are_asleep() && self.attachments.is_empty() && self.list.is_leased()) {
             self.pay(workers);
         }
         self.run_loners(workers, Pass::Integrate);
         self.pull_springs(workers);
         self.clock.integrated = true;
+        self.follow_parents(self.clock.step.substeps - self.clock.remaining);
     }
 
     /// Takes the crowd through any stage that it owes. Each stage starts so, as a caller may have left out the last.
@@ -310,7 +317,12 @@ impl Solver {
     /// Positions move by the velocities, and particles that the list does not cover are swept.
     pub fn advance(&mut self, workers: Workers) {
         let owed = self.take_over(workers, Owed::Walls);
-        let watching = self.active_len() > 0 || !self.springs.is_empty();
+        // Bodies correct their positions against where colliders are at the end of the substep. Walls that are still
+        // owed need them at its start, and are only owed when there are no bodies.
+        if !owed {
+            self.colliders.count_travel(self.clock.h);
+        }
+        let watching = self.active_len() > 0 || !self.springs.is_empty() || !self.attachments.is_empty();
         let posed = self.bodies.advance(workers, &mut self.colliders, self.clock, watching);
         let (list, clock) = (&mut self.list, self.clock);
         let [crowd, sleepers] = self.store.two_mut([Set::Crowd, Set::Sleepers]);
@@ -342,7 +354,11 @@ impl Solver {
         self.run_loners(workers, Pass::Advance);
         self.colliders.take_in(self.sweep.proxies.0.iter_mut());
         self.sweep.proxies.0.clear();
+        if owed {
+            self.colliders.count_travel(clock.h);
+        }
         self.colliders.advance(clock.h, posed);
+        self.follow_parents(clock.step.substeps + 1 - clock.remaining);
         Set::AWAKE.into_iter().for_each(|set| self.store[set].forget_forces());
         self.clock = Clock { remaining: (clock.remaining - 1).max(1), integrated: false, ..clock };
     }
@@ -370,6 +386,7 @@ impl Solver {
             self.sleep.review(workers, &mut self.store, list, clock.step.dt, clock.h);
         }
         self.rest_springs();
+        self.end_attachments();
     }
 }
 

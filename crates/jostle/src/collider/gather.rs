@@ -146,9 +146,11 @@ impl PartsItem<'_, '_> {
         let ((position, rotation), axes) = (place(&self.position, &self.rotation, planar), settings::axes(planar));
         let geometry = self.collider.geometry(&self.scale, planar)?;
         let acceleration = or_default(&self.acceleration).check(gravity, or_default(&self.gravity_scale))? * axes;
+        let mirror = self.scale.signum();
+        let centre = self.centre.as_deref().map(|centre| CenterOfMass(centre.0 * mirror));
         let traits = body::Traits {
             mass: self.mass.as_deref(),
-            centre: self.centre.as_deref(),
+            centre: centre.as_ref(),
             inertia: self.inertia.as_deref(),
             damping: (or_default(&self.damping), or_default(&self.angular_damping)),
             locks: or_default(&self.locks),
@@ -171,7 +173,7 @@ impl PartsItem<'_, '_> {
                     self.friction.as_deref(),
                     self.resistance.as_deref(),
                 )?,
-                belt: belt.0 * axes,
+                belt: belt.0 * mirror * axes,
                 filter: Layers::filter(self.layers.as_deref()),
                 reports: self.reports || self.lists,
                 sensor: self.sensor,

@@ -19,8 +19,9 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::std_traits::ReflectDefault;
 use derive_more::{Deref, DerefMut};
 
-/// Stretches a [`Collider`] along its own axes. Default 1. The plugin keeps it equal to the scale of the entity's
-/// `Transform` and those of its ancestors.
+/// Stretches a [`Collider`] along its own axes. Default 1. The plugin keeps it equal to the scale that the entity's
+/// `Transform` and those of its ancestors give each axis. A negative factor flips that axis, for [`SurfaceVelocity`]
+/// and [`CenterOfMass`] too.
 ///
 /// A round shape that is stretched out of round becomes a hull with 32 sides.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]

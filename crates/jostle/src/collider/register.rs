@@ -65,6 +65,17 @@ impl Register {
         }
     }
 
+    /// Notes that the solver has taken a collider along with its parent, to where its components now are.
+    #[cfg(feature = "plugin")]
+    pub fn settle_attached(&mut self, serial: Serial, position: Position, rotation: Rotation, solver: &mut Solver) {
+        let is_sound = position.check().is_ok() && rotation.check().is_ok();
+        if let Some(Record { id: Some(id), pose, .. }) = self.records.get_mut(&serial).filter(|_| is_sound) {
+            *pose = (position, rotation);
+            let (position, rotation) = super::place(&position, &rotation, self.settings.1);
+            solver.settle_attached(*id, position, rotation);
+        }
+    }
+
     /// Gives the solver a collider's latest form, or takes it away.
     pub(super) fn hand_over(&mut self, serial: Serial, collider: Option<jostle_core::Collider>, solver: &mut Solver) {
         let record = self.records.get_mut(&serial).expect("it has a record");

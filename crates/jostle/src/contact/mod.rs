@@ -16,7 +16,8 @@ use glam::Vec3;
 /// The particle, collider or bounds gets [`ContactStarted`] and [`ContactEnded`], as messages and for observers.
 ///
 /// Events come at the end of a step: first all that ended, then all that started, each in the order in which the
-/// entities were spawned. Sleep ends no contact, and a bounce ends in the step after it starts.
+/// entities were spawned. Last come the ends of what has passed right through a [`Sensor`](crate::Sensor). Sleep ends
+/// no contact, and a bounce ends in the step after it starts.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -63,6 +64,9 @@ pub(crate) struct Touch {
     pub other: Member,
     /// Whether `own` has been told that it started.
     pub announced: bool,
+    /// Whether it passed right through a sensor, and so has ended already.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub passed: bool,
 }
 
 pub(crate) fn register(world: &mut World) {

@@ -16,6 +16,8 @@ struct Outcome {
     touches: Vec<Touch>,
     started: Vec<ContactStarted>,
     ended: Vec<ContactEnded>,
+    /// The ends of those that have only started in this step.
+    passed: Vec<ContactEnded>,
     /// Sleepers that must wake: only the solver can describe a contact to one that has just begun to listen.
     needed: Vec<Entity>,
 }
@@ -35,7 +37,7 @@ pub(super) fn report(
         outcome.touches.clear();
         outcome.compare(&state, &mut sides, wants);
 
-        let Outcome { touches, started, ended, needed } = outcome;
+        let Outcome { touches, started, ended, passed, needed } = outcome;
         *spare = std::mem::replace(&mut state.touches, touches);
         for entity in needed {
             state.key(entity).into_iter().for_each(|key| state.solver.wake(key));
@@ -44,6 +46,7 @@ pub(super) fn report(
             commands.queue(move |world: &mut World| {
                 announce(world, ended);
                 announce(world, started);
+                announce(world, passed);
             });
         }
     });
@@ -52,7 +55,8 @@ pub(super) fn report(
 impl Outcome {
     /// Goes through the old touches and the new contacts side by side, since both are in order.
     fn compare(&mut self, state: &SimulationState, sides: &mut Sides, wants: impl Fn(Member) -> Option<bool>) {
-        let (contacts, mut earlier) = (state.solver.contacts(), state.touches.iter().copied().peekable());
+        let contacts = state.solver.contacts();
+        let mut earlier = state.touches.iter().copied().filter(|touch| !touch.passed).peekable();
         sides.for_each_pair((state, &contacts), &wants, |own, announced, same| {
             let other = same[0].other;
             while let Some(touch) = earlier.next_if(|touch| [touch.own, touch.other] < [own, other]) {
@@ -60,8 +64,13 @@ impl Outcome {
             }
             let was = earlier.next_if(|touch| [touch.own, touch.other] == [own, other]);
             let first = || same.iter().find(|side| contacts[side.contact as usize].touching);
-            if was.is_some() || first().is_some() {
-                self.touches.push(Touch { own, other, announced });
+            let exited = same.iter().all(|side| contacts[side.contact as usize].exited);
+            let end = ContactEnded { entity: own.entity, other: other.entity };
+            if exited && was.is_some_and(|was| was.announced || !announced) {
+                self.ended.extend(announced.then_some(end));
+            } else if was.is_some() || first().is_some() {
+                self.touches.push(Touch { own, other, announced, passed: exited });
+                self.passed.extend((exited && announced).then_some(end));
                 if announced && !was.is_some_and(|was| was.announced) {
                     let side = first().unwrap_or(&same[0]);
                     let jostle_core::Contact { point, normal, .. } = contacts[side.contact as usize];

@@ -1,6 +1,8 @@
 //! The `Emit` stage's births.
 
+use super::mount::{Mount, Mounts, Movement};
 use super::origin::{Extras, attach};
+use super::source::Source;
 use crate::fault::{Fault, require};
 use crate::limits::MAX_PARTICLES;
 use crate::prelude::*;
@@ -12,14 +14,14 @@ use bevy_ecs::prelude::*;
 use glam::Mat3;
 
 pub(crate) fn register(world: &mut World) {
+    world.init_resource::<Mounts>();
     schedule::add_to_step(
         world,
         (emit, lifetime::expire::<With<Emitter>>).chain().in_set(StepSystems::Emit).after(lifetime::EarlyDeaths),
     );
 }
 
-type EmitterParts = (Entity, &'static Serial, &'static mut Emitter, &'static mut Position, &'static Rotation, Motion);
-type Motion = (Option<&'static Velocity>, Has<Particle>, Has<Collider>);
+type EmitterParts = (Entity, &'static Serial, &'static mut Emitter, &'static mut Position, &'static Rotation, Movement);
 
 /// One step's particles from one emitter.
 struct Litter {
@@ -38,20 +40,10 @@ struct Birth {
     age: f32,
 }
 
-/// The emitter and the world, in the step that has just passed.
-struct Source {
-    position: Vec3,
-    turn: Mat3,
-    /// The way that it came, and its velocity.
-    motion: Vec3,
-    velocity: Vec3,
-    axes: Vec3,
-    dt: f32,
-}
-
 pub(crate) fn emit(
     mut emitters: Query<EmitterParts>,
     emitted: Query<&EmittedBy>,
+    mounts: Res<Mounts>,
     time: Res<StepTime>,
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
@@ -70,26 +62,19 @@ pub(crate) fn emit(
         }
 
         let (mut room, dt) = (MAX_PARTICLES.saturating_sub(state.enrolled), time.dt());
-        for (nth, (entity, &serial, mut emitter, mut position, rotation, (velocity, is_particle, is_collider))) in
-            emitters.into_iter().enumerate()
+        for (nth, (entity, &serial, mut emitter, mut position, rotation, movement)) in emitters.into_iter().enumerate()
         {
             let Some(turn) = state.faults.screen(entity, "emitter", check(&emitter.effect, &position, rotation)) else {
+                emitter.progress.travel = Default::default();
                 continue;
             };
+            let mount = mounts.0.get(&entity).unwrap_or(&Mount::NONE);
+            let source = Source::follow(&mut emitter, &mut position, turn, &movement, mount, &time);
             let Emitter { effect, paused, extras, progress } = &mut *emitter;
-            let velocity = velocity.map(|velocity| velocity.0).filter(|velocity| velocity.is_finite());
-            let expected = velocity.unwrap_or_default() * dt;
-            if !is_particle && !is_collider && expected != Vec3::ZERO && progress.travel.is_still_at(position.0) {
-                position.0 += expected;
-            }
-            let motion = progress.travel.follow(position.0, expected, effect.radius.1);
             if *paused {
                 continue;
             }
 
-            let axes = settings::axes(time.planar);
-            let source =
-                Source { position: position.0, turn, motion, velocity: velocity.unwrap_or(motion / dt), axes, dt };
             let allowed = effect.max_alive.map_or(room, |most| room.min(most.saturating_sub(alive[nth]) as usize));
             let ages = progress.advance(effect.timing, dt).take(allowed);
             let random = progress.random.get_or_insert_with(|| {
@@ -142,8 +127,9 @@ impl Effect {
     fn birth(&self, source: &Source, age: f32, random: &mut Random) -> Birth {
         let (offset, direction) = self.shape.sample(random, source.axes);
         let own = direction * random.between(self.speed) + self.velocity + self.spread * random.in_cube();
-        let velocity = (source.turn * own + source.velocity * self.inherit_velocity) * source.axes;
-        let start = source.position - source.motion * (age / source.dt) + source.turn * offset * source.axes;
+        let emitter = source.at(age);
+        let velocity = (emitter.turn * own + emitter.velocity * self.inherit_velocity) * source.axes;
+        let start = emitter.position + emitter.turn * offset * source.axes;
         let (radius, lifetime) = (random.between(self.radius), random.between(self.lifetime.unwrap_or_default()));
         Birth { position: start, velocity, radius, lifetime, age }
     }

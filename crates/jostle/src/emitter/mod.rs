@@ -4,7 +4,11 @@ mod births;
 mod effect;
 #[cfg(feature = "serde")]
 mod file;
+mod mount;
 mod origin;
+mod pace;
+mod playback;
+mod source;
 mod travel;
 
 #[cfg(feature = "plugin")]
@@ -13,8 +17,12 @@ pub(crate) use births::register;
 pub use effect::{Effect, EmitterShape, Timing};
 #[cfg(feature = "serde")]
 pub use file::EffectError;
+#[cfg(feature = "plugin")]
+pub(crate) use mount::{Mount, Mounts, Movement, RigidVelocity};
 pub use origin::EmittedBy;
 pub(crate) use origin::Extras;
+#[cfg(feature = "plugin")]
+pub(crate) use playback::FrameTimes;
 
 use crate::random::Random;
 use crate::{Position, Rotation, Serial};
@@ -96,6 +104,11 @@ impl Emitter {
         (self.progress.steps, self.progress.owed) = (0, 0.0);
     }
 
+    #[cfg(feature = "plugin")]
+    pub(crate) fn travel(&mut self) -> &mut Travel {
+        &mut self.progress.travel
+    }
+
     fn tuned(mut self, change: impl FnOnce(&mut Effect)) -> Self {
         change(&mut self.effect);
         self
@@ -126,7 +139,7 @@ impl Emitter {
         self.tuned(|effect| effect.spread = spread)
     }
 
-    /// Gives particles this share of the emitter's own velocity. Default 0.
+    /// Gives particles this share of the emitter's velocity, whatever moves it or its ancestors. Default 0.
     pub fn with_inherited_velocity(self, share: f32) -> Self {
         self.tuned(|effect| effect.inherit_velocity = share)
     }

@@ -1,12 +1,15 @@
 //! Jostle in a Bevy app.
 
+mod attachment;
+mod emitters;
 mod frame;
 pub(crate) mod perch;
 mod rotation;
+mod scale;
 pub(crate) mod transform;
 
 use crate::limits::MAX_STEP;
-use crate::{Collider, PackedParticles, Serial, SwaySystems, bones, step, sway};
+use crate::{Collider, Emitter, PackedParticles, Serial, SwaySystems, bones, step, sway};
 use bevy_app::{
     AnimationSystems, App, First, FixedPostUpdate, Plugin, PostUpdate, RunFixedMainLoop, RunFixedMainLoopSystems,
 };
@@ -68,7 +71,10 @@ impl Plugin for JostlePlugin {
         }
         app.add_systems(
             RunFixedMainLoop,
-            show.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop).after(JostleSystems),
+            (show_after_steps, emitters::after_steps)
+                .chain()
+                .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop)
+                .after(JostleSystems),
         );
         app.add_systems(RunFixedMainLoop, time_the_frame.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop));
         // `Update` may have spawned something, or moved a parent.
@@ -99,15 +105,25 @@ fn sway_by_the_clock(world: &mut World, chains: &mut sway::Chains) {
     sway::advance(world, chains, sway::Beat { dt: dt.min(MAX_STEP), is_frame: true });
 }
 
-/// Takes in how the last frame has moved the colliders, before any fixed step can move them too.
+/// Takes in how the last frame has moved the colliders and the emitters, before any fixed step can move them too.
 fn time_the_frame(world: &mut World) {
     let delta = world.get_resource::<Time>().map_or(0.0, Time::delta_secs);
     let last = std::mem::replace(&mut world.resource_mut::<Showing>().frame, delta);
     if world.resource::<Showing>().interpolated {
         world
-            .run_system_cached_with(transform::reconcile::<With<Collider>>, None)
+            .run_system_cached_with(transform::reconcile::<Or<(With<Collider>, With<Emitter>)>>, None)
             .expect("the plugin has set the world up");
-        transform::time_animations(world, last, false);
+        transform::time_animations(world, last);
+        world.run_system_cached_with(emitters::before_steps, last).expect("the plugin has set the world up");
+    }
+}
+
+/// Shows the frame. Whatever has moved a collider since the frame's last step has done so on the fixed clock.
+fn show_after_steps(world: &mut World) {
+    show(world);
+    if world.resource::<Showing>().interpolated {
+        let dt = world.resource::<crate::StepTime>().dt();
+        transform::time_animations(world, dt);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Keeps `Transform` and `Rotation` in step, as `transform` does for positions.
 
+use super::frame::ParentFrames;
 use crate::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
@@ -43,25 +44,27 @@ impl Turn {
         }
     }
 
-    /// Takes in what the game has written, and shows a `share` of the last step if given one. `above` is the parent's
-    /// rotation. Returns whether the transform has turned the entity.
+    /// Takes in what the game has written, and shows a `share` of the last step if given one. Returns whether the
+    /// transform has turned the entity.
     #[inline]
     pub fn reconcile(
         slot: &mut Option<Self>,
-        (rotation, transform): (&mut Mut<Rotation>, &mut Mut<Transform>),
-        (above, spins): (Option<Quat>, bool),
+        rotation: &mut Mut<Rotation>,
+        transform: &mut Mut<Transform>,
+        parent: Option<&ParentFrames>,
+        spins: bool,
         share: Option<f32>,
     ) -> bool {
         let written = differs(rotation.0, slot.map_or(Quat::IDENTITY, |turn| turn.to));
-        let Some(shown) = Self::known(*slot, rotation, transform, spins || above.is_none(), share.unwrap_or(1.0))
+        let Some(shown) = Self::known(*slot, rotation, transform, spins || parent.is_none(), share.unwrap_or(1.0))
         else {
-            let turned =
-                rotation.set_if_neq(Rotation(above.map_or(transform.rotation, |above| above * transform.rotation)));
+            let world = parent.map_or(transform.rotation, |parent| parent.now.world_rotation(transform.rotation));
+            let turned = rotation.set_if_neq(Rotation(world));
             *slot = Some(Self::still(rotation.0, transform.rotation));
             return turned;
         };
         if written || share.is_some() {
-            let local = above.map_or(shown, |above| above.conjugate() * shown);
+            let local = parent.map_or(shown, |parent| parent.for_child(spins).local_rotation(shown));
             if local != transform.rotation && local.is_finite() {
                 transform.rotation = local;
             }

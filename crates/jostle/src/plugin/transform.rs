@@ -3,11 +3,13 @@
 //! A write is recognised by its value, against what was last agreed. So it does not matter how many frames or steps
 //! pass, and the plugin's own writes never come back as the game's.
 
-use super::frame::{Ancestry, Frame, Role};
+use super::attachment::{self, Follower, Hierarchy};
+use super::frame::{Ancestor, Frame, ParentFrames, Role};
 use super::rotation::Turn;
+use super::scale::Scale;
 use crate::prelude::*;
-use crate::{emitter, force, lifetime, schedule};
-use bevy_ecs::entity::EntityHashMap;
+use crate::{emitter, force, lifetime, schedule, spring, substep};
+use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_transform::components::Transform;
@@ -61,8 +63,8 @@ impl<T: Copy> ByIndex<T> {
 pub(super) struct Trails {
     positions: ByIndex<Trail>,
     turns: ByIndex<Turn>,
-    /// The colliders that transforms have moved and that are yet to be timed, and whether physics moves an ancestor.
-    animated: EntityHashMap<bool>,
+    /// The colliders that transforms have moved and that are yet to be timed.
+    pub animated: EntityHashSet,
 }
 
 impl Trails {
@@ -83,22 +85,32 @@ impl Trails {
 
 pub(super) fn register(world: &mut World) {
     world.init_resource::<Trails>();
+    world.init_resource::<Hierarchy>();
     let take_in = |world: &mut World| {
         take_in(world);
         let dt = world.resource::<StepTime>().dt();
-        time_animations(world, dt, true);
+        time_animations(world, dt);
     };
     schedule::add_to_step(
         world,
         (
             take_in.in_set(StepSystems::Emit).before(lifetime::EarlyDeaths),
-            take_in
-                .run_if(has_new::<With<Emitter>>)
+            (take_in.run_if(has_new::<With<Emitter>>), attachment::mount_emitters)
+                .chain()
                 .in_set(StepSystems::Emit)
                 .after(lifetime::EarlyDeaths)
                 .before(emitter::emit),
             take_in.run_if(has_new::<With<Serial>>).in_set(StepSystems::Gather).before(force::gather),
+            attachment::attach
+                .run_if(attachment::has_followers)
+                .in_set(StepSystems::Simulate)
+                .before(substep::simulate),
             note_step.in_set(StepSystems::Scatter).after(crate::particle::scatter),
+            attachment::follow
+                .run_if(attachment::has_followers)
+                .in_set(StepSystems::Scatter)
+                .after(note_step)
+                .after(spring::report),
             super::after_step.in_set(StepSystems::Report).after(crate::packed::pack),
         ),
     );
@@ -136,11 +148,10 @@ fn note_step(
     }
 }
 
-/// Credits the colliders that transforms have moved with the `seconds` that it took. Those that ride on something
-/// which physics moves are left for the step, unless this is `in_step`.
-pub(super) fn time_animations(world: &mut World, seconds: f32, in_step: bool) {
+/// Credits the colliders that transforms have moved with the `seconds` that it took.
+pub(super) fn time_animations(world: &mut World, seconds: f32) {
     world.resource_scope(|world, mut trails: Mut<Trails>| {
-        for (entity, _) in trails.animated.extract_if(|_, &mut driven| in_step || !driven) {
+        for entity in trails.animated.drain() {
             if let Some(&serial) = world.get::<Serial>(entity) {
                 world.resource_mut::<SimulationState>().colliders.animate(serial, seconds);
             }
@@ -157,7 +168,7 @@ type Turned = (
     Role,
     Option<&'static mut ColliderScale>,
 );
-type Queries<'w, 's, F> = (Query<'w, 's, Ancestry>, Query<'w, 's, Placed, F>, Query<'w, 's, Turned, F>);
+type Queries<'w, 's, F> = (Query<'w, 's, Ancestor>, Query<'w, 's, Placed, F>, Query<'w, 's, Turned, F>);
 
 /// Takes in what the game has written to the entities that `F` picks. Given a `share` of the last step, it then shows
 /// that moment in their transforms.
@@ -167,15 +178,14 @@ pub(super) fn reconcile<F: QueryFilter + 'static>(
     planar: Option<Res<Planar>>,
     mut queries: ParamSet<Queries<F>>,
     mut trails: ResMut<Trails>,
+    mut hierarchy: ResMut<Hierarchy>,
 ) {
-    let (trails, mut parents) = (&mut *trails, EntityHashMap::default());
-    for child in &children {
-        parents
-            .entry(child.parent())
-            .or_insert_with(|| Frame::of(child.parent(), &queries.p0(), trails, share.unwrap_or(1.0)));
+    let (trails, hierarchy, mut parents) = (&mut *trails, &mut *hierarchy, EntityHashMap::default());
+    for parent in children.iter().map(ChildOf::parent) {
+        parents.entry(parent).or_insert_with(|| ParentFrames::of(parent, &queries.p0(), trails, share.unwrap_or(1.0)));
     }
-    let frame = |child: Option<&ChildOf>| child.map(|child| &parents[&child.parent()]);
-    let is_driven = |frame: Option<&Frame>| frame.is_some_and(|frame| frame.driven);
+    hierarchy.followers.clear();
+    hierarchy.mirrors.clear();
 
     for (entity, mut position, mut transform, child, role, is_emitted) in &mut queries.p1() {
         let slot = trails.positions.slot(entity);
@@ -198,7 +208,11 @@ pub(super) fn reconcile<F: QueryFilter + 'static>(
             }
         }
 
-        let (frame, known) = (frame(child), *slot);
+        let (parent, known) = (child.map(|child| &parents[&child.parent()]), *slot);
+        let frame = parent.map(|parent| &parent.now);
+        if let Some(&Frame { carrier: Some(carrier), carriers, .. }) = frame.filter(|_| !role.moves()) {
+            hierarchy.followers.push(Follower { entity, carrier, carriers, spins: role.spins() });
+        }
         let position_wins = known.map_or(position.0 != Vec3::ZERO || is_emitted, |trail| differs(position.0, trail.to));
         let transform_wins = !position_wins
             && known.is_none_or(|trail| {
@@ -206,12 +220,13 @@ pub(super) fn reconcile<F: QueryFilter + 'static>(
             });
         let placed = frame.map_or(transform.translation, |frame| frame.affine.transform_point3(transform.translation));
         if transform_wins && position.set_if_neq(Position(placed)) && role.collider {
-            trails.animated.insert(entity, is_driven(frame));
+            trails.animated.insert(entity);
         }
         let still = Trail { from: position.0, to: position.0, translation: Vec3::ZERO };
         let mut trail = known.filter(|_| !position_wins && !transform_wins).unwrap_or(still);
         if position_wins || share.is_some() && !transform_wins {
             let shown = trail.at(share.unwrap_or(1.0));
+            let frame = parent.map(|parent| parent.for_child(role.moves()));
             let local = frame.map_or(shown, |frame| frame.affine.inverse().transform_point3(shown));
             if local.is_finite() && local != transform.translation {
                 transform.translation = local;
@@ -220,15 +235,25 @@ pub(super) fn reconcile<F: QueryFilter + 'static>(
         trail.translation = transform.translation;
         *slot = Some(trail);
     }
+    hierarchy.followers.sort_unstable_by_key(|follower| follower.carriers);
 
     for (entity, mut rotation, mut transform, child, role, scale) in &mut queries.p2() {
-        let (frame, slot) = (frame(child), trails.turns.slot(entity));
-        let setting = (frame.map(|frame| frame.rotation), role.spins());
-        if Turn::reconcile(slot, (&mut rotation, &mut transform), setting, share) && role.collider {
-            trails.animated.insert(entity, is_driven(frame));
+        let (parent, slot) = (child.map(|child| &parents[&child.parent()]), trails.turns.slot(entity));
+        let (above, before) = (parent.map_or(&Scale::ONE, |parent| &parent.now.scale), transform.rotation);
+        let scale = scale.map(|mut scale| {
+            let world = if parent.is_some() { above.of_collider(&transform, &scale) } else { transform.scale };
+            scale.set_if_neq(ColliderScale(world));
+            *scale
+        });
+        if Turn::reconcile(slot, &mut rotation, &mut transform, parent, role.spins(), share) && role.collider {
+            trails.animated.insert(entity);
         }
-        if let Some(mut scale) = scale {
-            scale.set_if_neq(ColliderScale(frame.map_or(transform.scale, |frame| frame.scale * transform.scale)));
+        if let Some(scale) = scale.filter(|_| parent.is_some() && transform.rotation != before) {
+            above.keep_shape(&mut transform, before, &scale);
+        }
+        if role.emitter {
+            let mirror = above.mirror * transform.scale.signum();
+            hierarchy.mirrors.extend((mirror != Vec3::ONE && mirror.is_finite()).then_some((entity, mirror)));
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Finding particles and colliders by place.
 
 mod colliders;
+mod fetch;
 mod index;
+mod writes;
 
 pub use index::SpatialIndex;
 
@@ -12,15 +14,18 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemChangeTick, SystemParam};
 use colliders::{Scenery, Solids};
+use fetch::Fetch;
 use glam::Vec3;
 use index::Tree;
 use std::sync::{Arc, Mutex};
+use writes::Writes;
 
 /// A system parameter that finds particles and colliders by where they are now. It costs nothing until it is asked.
 ///
 /// After particles have changed, questions build a tree, which every system then shares. It reads [`Position`],
 /// [`Rotation`](crate::Rotation), [`Radius`], [`Layers`] and colliders, so a system that also writes one of those needs
-/// a `ParamSet`, and its answers are from before its own writes.
+/// a `ParamSet`. Its answers then follow its own writes. Each time that it is taken from the set it looks for those, so
+/// take it once for many questions.
 ///
 /// ```
 /// # use jostle::{bevy_ecs::prelude::*, prelude::*};
@@ -37,12 +42,15 @@ use std::sync::{Arc, Mutex};
 /// ```
 #[derive(SystemParam)]
 pub struct SpatialQuery<'w, 's> {
-    particles: Query<'w, 's, Parts, With<Particle>>,
+    particles: Particles<'w, 's>,
     solids: Solids<'w, 's>,
     planar: Option<Res<'w, Planar>>,
     trees: Res<'w, Trees>,
     ticks: SystemChangeTick,
+    fetch: Fetch<'w, 's>,
 }
+
+type Particles<'w, 's> = Query<'w, 's, Parts, With<Particle>>;
 
 type Parts = (Entity, Ref<'static, Serial>, Ref<'static, Position>, Ref<'static, Radius>, Option<Ref<'static, Layers>>);
 
@@ -75,6 +83,10 @@ struct Trees(Mutex<Cache>);
 struct Cache {
     /// The run of a system in which the trees were last known to be right, with the counts and flatness then.
     checked: Option<(Tick, [usize; 2], bool)>,
+    /// What that run had written by then to particles and to colliders, and working memory for comparing it.
+    particle_writes: Writes,
+    solid_writes: Writes,
+    latest: Writes,
     scenery: Arc<Scenery>,
     /// A tree for each set of layers that has been asked about.
     trees: Vec<(Option<u32>, Arc<Tree>)>,
@@ -126,21 +138,9 @@ impl SpatialQuery<'_, '_> {
     }
 
     fn index(&self, layers: Option<u32>) -> SpatialIndex {
-        let (mut cache, now) = (self.trees.0.lock().expect("building cannot panic"), self.ticks.this_run());
-        if cache.checked.is_none_or(|(checked, ..)| checked != now) {
-            let (counts, planar) = ([self.particles.count(), self.solids.count()], self.planar.is_some());
-            let before = |nth: usize| {
-                let (run, ..) = cache.checked.filter(|&(_, were, flat)| (were[nth], flat) == (counts[nth], planar))?;
-                Some(Tick::new(run.get().wrapping_sub(1)))
-            };
-            let before = [before(0), before(1)];
-            if before[0].is_none_or(|before| self.particle_ticks().any(|tick| tick.is_newer_than(before, now))) {
-                cache.trees.clear();
-            }
-            if before[1].is_none_or(|before| Scenery::ticks(&self.solids).any(|tick| tick.is_newer_than(before, now))) {
-                cache.scenery = Arc::new(Scenery::of(&self.solids, planar));
-            }
-            cache.checked = Some((now, counts, planar));
+        let mut cache = self.trees.0.lock().expect("building cannot panic");
+        if self.fetch.mark() {
+            self.refresh(&mut cache);
         }
         let known = cache.trees.iter().find(|(known, _)| *known == layers).map(|(_, tree)| Arc::clone(tree));
         let tree = known.unwrap_or_else(|| {
@@ -149,6 +149,35 @@ impl SpatialQuery<'_, '_> {
             tree
         });
         SpatialIndex { tree, scenery: Arc::clone(&cache.scenery), layers }
+    }
+
+    /// Drops or rebuilds whatever the components no longer agree with.
+    fn refresh(&self, cache: &mut Cache) {
+        let Cache { checked, particle_writes, solid_writes, latest, scenery, trees } = cache;
+        let (now, planar) = (self.ticks.this_run(), self.planar.is_some());
+        let mut particles_differ = latest.read_particles(&self.particles).is_none() || latest != particle_writes;
+        std::mem::swap(latest, particle_writes);
+        let mut solids_differ = latest.read_solids(&self.solids).is_none() || latest != solid_writes;
+        std::mem::swap(latest, solid_writes);
+
+        if checked.is_none_or(|(run, ..)| run != now) {
+            let counts = [self.particles.count(), self.solids.count()];
+            // The run that was checked may have written after its last question, so its own tick counts as new.
+            let before = |nth: usize| {
+                let (run, ..) = checked.filter(|&(_, were, flat)| (were[nth], flat) == (counts[nth], planar))?;
+                Some(Tick::new(run.get().wrapping_sub(1)))
+            };
+            let is_new = |before: Tick| move |tick: Tick| tick.is_newer_than(before, now);
+            particles_differ = before(0).is_none_or(|before| self.particle_ticks().any(is_new(before)));
+            solids_differ = before(1).is_none_or(|before| Scenery::ticks(&self.solids).any(is_new(before)));
+            *checked = Some((now, counts, planar));
+        }
+        if particles_differ {
+            trees.clear();
+        }
+        if solids_differ {
+            *scenery = Arc::new(Scenery::of(&self.solids, planar));
+        }
     }
 
     /// The ticks at which the parts of the particles last changed. One that joins changes its serial.

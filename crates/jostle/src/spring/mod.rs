@@ -207,7 +207,7 @@ pub(crate) fn register(world: &mut World) {
     schedule::add_to_step(world, report.in_set(StepSystems::Scatter).after(character::note_footing));
 }
 
-fn report(
+pub(crate) fn report(
     (springs, mut gauges): (Query<&Spring>, Query<(&Serial, &mut Tension)>),
     mut state: ResMut<SimulationState>,
     mut commands: Commands,

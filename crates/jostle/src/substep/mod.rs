@@ -35,7 +35,7 @@ pub(crate) fn register(world: &mut World) {
     );
 }
 
-fn simulate(world: &mut World) {
+pub(crate) fn simulate(world: &mut World) {
     let (time, sleep) = (*world.resource::<StepTime>(), world.get_resource_or_init::<AllowSleep>().0);
     let solver = &world.resource::<SimulationState>().solver;
     let particles = if solver.is_waking() { solver.len() } else { solver.active_len() };

@@ -32,6 +32,19 @@ fn a_belt_and_a_platform_bring_a_particle_to_their_speed_or_two_sevenths_of_it()
 }
 
 #[test]
+fn a_body_stays_in_its_place_on_a_fast_platform() {
+    for velocity in [Vec3::X * 20.0, Vec3::Y * 5.0, Vec3::NEG_Y * 5.0] {
+        let mut world = world();
+        let platform = world.spawn((Collider::cuboid(9.0, 0.2, 9.0), Velocity(velocity))).id();
+        let cargo = (RigidBody, Collider::cuboid(0.2, 0.2, 0.2), Position(Vec3::Y * 0.2), Velocity(velocity));
+        let cargo = world.spawn(cargo).id();
+        world.run(60);
+        let place = world.position(cargo) - world.position(platform);
+        assert!(place.distance(Vec3::Y * 0.2) < 1e-3, "{velocity}: {place}");
+    }
+}
+
+#[test]
 fn a_turntable_carries_a_particle_round_without_creep() {
     let mut world = world();
     let table = world.spawn((Collider::cylinder(3.0, 0.2), AngularVelocity(Vec3::Y))).id();

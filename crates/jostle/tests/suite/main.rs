@@ -1,5 +1,6 @@
 //! Tests through the public interface, in one binary so that they link once.
 
+mod attachments;
 mod bad_input;
 mod bodies;
 mod bones;
@@ -17,8 +18,10 @@ mod flight;
 mod forces;
 mod gas;
 mod high_speed;
+mod inheritance;
 mod kinematic;
 mod layers;
+mod mirrors;
 mod piles;
 mod planar;
 mod plugin;

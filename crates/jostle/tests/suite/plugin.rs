@@ -7,7 +7,7 @@ use bevy_transform::prelude::*;
 use std::time::Duration;
 
 /// A weightless app with steps of 20 ms, whose clock has started.
-fn app(plugin: JostlePlugin) -> App {
+pub fn app(plugin: JostlePlugin) -> App {
     let mut app = App::new();
     app.add_plugins((TimePlugin, TransformPlugin, plugin));
     app.insert_resource(Gravity(Vec3::ZERO)).insert_resource(Time::<Fixed>::from_hz(50.0));
@@ -15,12 +15,12 @@ fn app(plugin: JostlePlugin) -> App {
     app
 }
 
-fn frames(app: &mut App, count: usize, millis: u64) {
+pub fn frames(app: &mut App, count: usize, millis: u64) {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(millis)));
     (0..count).for_each(|_| app.update());
 }
 
-fn shown(app: &App, entity: Entity) -> Vec3 {
+pub fn shown(app: &App, entity: Entity) -> Vec3 {
     app.world().get::<GlobalTransform>(entity).unwrap().translation()
 }
 
@@ -234,6 +234,20 @@ fn an_animated_transform_carries_a_particle_evenly_at_any_frame_rate() {
             assert!(velocity.distance(Vec3::new(1.0, 0.5, 0.0)) < 0.01, "{millis} ms, {in_step}: {velocity}");
             assert!((0.16..0.201).contains(&(app.world().position(ball).y - shown(&app, lift).y)));
         }
+    }
+}
+
+#[test]
+fn a_transform_that_is_animated_after_each_step_moves_a_collider_at_its_true_speed() {
+    for millis in [7, 33] {
+        let mut app = app(JostlePlugin::default());
+        let wall = app.world_mut().spawn((Collider::cuboid(0.2, 9.0, 9.0), Transform::default())).id();
+        let ball = app.world_mut().ball(Vec3::X * 0.5, Vec3::ZERO, ());
+        app.add_systems(bevy_app::FixedLast, move |time: Res<Time>, mut transforms: Query<&mut Transform>| {
+            transforms.get_mut(wall).unwrap().translation.x += time.delta_secs();
+        });
+        frames(&mut app, 1000 / millis as usize, millis);
+        assert_abs_diff_eq!(app.world().velocity(ball).x, 1.0, epsilon = 0.01);
     }
 }
 

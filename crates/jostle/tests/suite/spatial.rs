@@ -123,3 +123,31 @@ fn casts_see_the_nearest_of_particles_and_colliders_by_layer_and_never_sensors()
     world.get_mut::<ColliderScale>(wall).unwrap().x = 6.0;
     assert_eq!(world.run_system_cached(ask).unwrap()[0], (wall, 2.0));
 }
+
+#[test]
+fn answers_follow_every_write_of_the_system_that_asks() {
+    let mut world = weightless();
+    let balls = [1.0, 2.0, 3.0].map(|x| world.ball(Vec3::X * x, Vec3::ZERO, Layers::default()));
+    let wall = world.spawn((Collider::sphere(1.0), Position(Vec3::Y * 5.0))).id();
+    type Writable<'a> = (&'a mut Position, Option<&'a mut Layers>, Option<&'a mut Collider>);
+    let system = move |mut set: ParamSet<(SpatialQuery, Query<Writable>)>| {
+        for (round, ball) in balls.into_iter().cycle().take(7).enumerate() {
+            set.p1().get_mut(ball).unwrap().0.0 = Vec3::X * (0.9 - 0.1 * round as f32);
+            let spatial = set.p0();
+            assert_eq!(spatial.nearest(Vec3::ZERO).unwrap().entity, ball);
+
+            set.p1().get_mut(ball).unwrap().1.unwrap().memberships = 2 << round;
+            assert_eq!(set.p0().in_layers(2 << round).within_radius(Vec3::ZERO, 9.0).len(), 1);
+
+            let (height, radius) = (6.0 + round as f32, 0.1 + 0.2 * round as f32);
+            set.p1().get_mut(wall).unwrap().0.y = height;
+            assert!(set.p0().cast_ray(Vec3::Y * height, Vec3::X, 0.0).is_some());
+            *set.p1().get_mut(wall).unwrap().2.unwrap() = Collider::sphere(radius);
+            let hit = set.p0().cast_ray(Vec3::Y, Vec3::Y, 99.0).unwrap();
+            assert_abs_diff_eq!(hit.distance, height - radius - 1.0, epsilon = 1e-3);
+        }
+        set.p1().get_mut(balls[1]).unwrap().0.0 = Vec3::ZERO;
+    };
+    bevy_ecs::system::RunSystemOnce::run_system_once(&mut world, system).unwrap();
+    assert_eq!(ask(&mut world, |spatial| spatial.nearest(Vec3::ZERO)).unwrap().entity, balls[1]);
+}

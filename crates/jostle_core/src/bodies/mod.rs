@@ -141,6 +141,11 @@ impl Bodies {
         *listed_at = clock.remaining;
     }
 
+    /// Has all contacts listed again before they are next solved, because some other collider has strayed.
+    pub fn outdate_contacts(&mut self) {
+        self.scratch.strayed = true;
+    }
+
     /// Brings the poses up to date, and hands the impulses back to the manifolds.
     fn unpack(&mut self, colliders: &mut Colliders, Stage { walls, log, clock, .. }: Stage, end: bool) {
         if std::mem::take(&mut self.scratch.listed_at) > 0 {

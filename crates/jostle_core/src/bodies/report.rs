@@ -26,6 +26,7 @@ pub(super) fn report(scene: Scene, end: bool, log: &Log) {
                         normal,
                         impulse,
                         touching: touching || impulse > 0.0,
+                        exited: false,
                     });
                 }
             }

@@ -18,7 +18,8 @@ impl Placed {
     /// How far any of it may stray from its course unnoticed.
     #[inline]
     pub fn leash(&self) -> f32 {
-        self.body.as_ref().filter(|body| body.island.is_none()).map_or(0.0, |body| body.course.leash)
+        let awake = self.body.as_ref().filter(|body| body.island.is_none());
+        awake.map_or(self.attached_leash.unwrap_or(0.0), |body| body.course.leash)
     }
 
     pub(super) fn acceleration(&self) -> Vec3 {

@@ -78,6 +78,7 @@ impl Colliders {
             velocity: Vec3::ZERO,
             angular_velocity: Vec3::ZERO,
             glide: None,
+            attached_leash: None,
             bounds: Aabb::EMPTY,
             lively: false,
             changed: false,

@@ -58,7 +58,7 @@ pub(crate) struct Colliders {
     /// How many push, sense, report and are bodies.
     census: [usize; 4],
     /// Where colliders were that have since gone or been placed.
-    left: Vec<Aabb>,
+    pub left: Vec<Aabb>,
     /// Whether any has been edited since the last step.
     edited: bool,
     /// Those that move in this step.

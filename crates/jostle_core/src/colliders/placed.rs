@@ -91,6 +91,10 @@ pub(crate) struct Placed {
     pub angular_velocity: Vec3,
     /// See [`Collider::glide`].
     pub glide: Option<f32>,
+    /// Its [leash](Self::leash), once it has moved in a step in which it is [attached](crate::Solver::attach). It
+    /// then counts as moving to the end of that step, even if its parent stops. None between steps.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub attached_leash: Option<f32>,
     /// Around it, for the whole step.
     pub bounds: Aabb,
     /// Which of the two trees has it.
@@ -134,7 +138,8 @@ pub(crate) struct Hit {
 
 impl Placed {
     pub fn moves(&self) -> bool {
-        self.velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO || self.is_awake_body()
+        let has_speed = self.velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO;
+        has_speed || self.is_awake_body() || self.attached_leash.is_some()
     }
 
     /// Whether it pushes a particle.

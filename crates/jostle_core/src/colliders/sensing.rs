@@ -1,4 +1,4 @@
-//! Finds what has crossed the sensors in a step.
+//! Finds what has crossed the sensors in a step, and whether it is out of them again by the end.
 //!
 //! A particle's track runs straight from its start, through each bounce off a wall or a collider and each swept
 //! impact, to its end. So nothing is too fast to be seen, and nothing is seen through a wall that it bounced off.
@@ -35,6 +35,8 @@ struct Track {
     filter: Filter,
     is_sensor: bool,
     path: Path,
+    /// Where the whole of that way ends.
+    end: Vec3,
 }
 
 impl Track {
@@ -44,9 +46,15 @@ impl Track {
             .padded(self.path.radius + f32::EPSILON * start.abs().max_element())
     }
 
-    fn log(&self, share: f32, normal: Vec3, other: Party, log: &Log) {
-        let point = self.path.start.as_vec3() + (self.path.travel * share - normal * self.path.radius);
-        log.add(Contact { own: Party::Particle(self.key), other, point, normal, impulse: 0.0, touching: true });
+    /// The particle's radius at its end, with all that rounding could add to it. What is clear by this is not found
+    /// touching again at the start of the next step.
+    fn reach_at_end(&self) -> f32 {
+        self.path.radius + 2.0 * f32::EPSILON * (self.end.abs() + self.path.travel.abs()).max_element()
+    }
+
+    fn contact(&self, share: f32, normal: Vec3, other: Party) -> Contact {
+        let centre = self.path.start.as_vec3() + self.path.travel * share;
+        Contact::between((self.key, other), (centre, self.path.radius), normal, 0.0)
     }
 
     #[inline(always)]
@@ -56,7 +64,9 @@ impl Track {
             && let Some(Hit { share, normal, .. }) =
                 placed.first(simd, [&placed.start, &placed.pose], self.path, Sought::Touch)
         {
-            self.log(share, normal, Party::Collider(id), log);
+            let end = Path { start: self.end.as_dvec3(), travel: Vec3::ZERO, radius: self.reach_at_end(), ..self.path };
+            let exited = placed.first(simd, [&placed.pose; 2], end, Sought::Touch).is_none();
+            log.add(Contact { exited, ..self.contact(share, normal, Party::Collider(id)) });
         }
     }
 
@@ -72,7 +82,9 @@ impl Track {
         {
             let half = ((reach * reach - (apart + travel * closest).length_squared()).max(0.0) * slowness).sqrt();
             let share = (closest - half).clamp(0.0, 1.0);
-            self.log(share, (apart + travel * share).normalize_or(Vec3::Y), Party::Particle(sensor.key), log);
+            let normal = (apart + travel * share).normalize_or(Vec3::Y);
+            let exited = self.end.distance(sensor.end) > self.reach_at_end() + sensor.reach_at_end();
+            log.add(Contact { exited, ..self.contact(share, normal, Party::Particle(sensor.key)) });
         }
     }
 }
@@ -99,7 +111,7 @@ impl Sensing {
             radius: particles.offset[index].w(),
             during: [0.0, 1.0],
         };
-        Track { key: badge.key, filter: badge.filter, is_sensor: badge.is_sensor(), path }
+        Track { key: badge.key, filter: badge.filter, is_sensor: badge.is_sensor(), path, end }
     }
 
     /// Logs every crossing of the step that has just ended.

@@ -12,7 +12,7 @@ const SWERVE: f32 = 0.02;
 impl Colliders {
     /// Gets ready for a step, and calls `disturb` with each box in which a solid has come, gone, changed or is moved.
     /// The trees are then up to date, unless there are bodies to list, which does that.
-    pub fn begin_step(&mut self, clock: Clock, mut disturb: impl FnMut(Aabb)) {
+    pub fn begin_step(&mut self, clock: Clock, disturb: impl FnMut(Aabb)) {
         if !self.edited && self.movers.is_empty() {
             return;
         }
@@ -26,18 +26,16 @@ impl Colliders {
             if placed.body.is_none() {
                 placed.next = placed.pose.after(Vec3::ZERO, clock.h, placed.velocity, placed.angular_velocity);
                 self.motions.reset(id, [placed.velocity, placed.angular_velocity]);
-                self.left
-                    .extend(((placed.moves() || placed.changed) && !placed.finish.sensor).then_some(placed.bounds));
+                // An attachment decides for itself whether its motion disturbs anything.
+                let disturbs = placed.changed || placed.moves() && placed.attached_leash.is_none();
+                self.left.extend((disturbs && !placed.finish.sensor).then_some(placed.bounds));
             }
             self.swerve = self
                 .swerve
                 .max((SWERVE * placed.angular_velocity.length() * clock.h).min(SWERVE) * placed.geometry.extent);
             self.waste += usize::from(!placed.moves() && !placed.changed);
         }
-        while let Some(bounds) = self.left.pop() {
-            disturb(bounds);
-            self.wake_within(bounds);
-        }
+        self.wake_around_left(disturb);
 
         self.tidy();
         let (mut movers, mut awake) = (std::mem::take(&mut self.movers), std::mem::take(&mut self.awake));
@@ -53,6 +51,22 @@ impl Colliders {
         }
         if self.awake.is_empty() || settles || !self.walkers.is_empty() {
             self.plant();
+        }
+    }
+
+    /// Takes in the new boxes and movers of a step that is under way, and calls `disturb` as its start did.
+    pub fn replant(&mut self, disturb: impl FnMut(Aabb)) {
+        self.wake_around_left(disturb);
+        self.movers.sort();
+        self.movers.dedup();
+        self.tidy();
+        self.plant();
+    }
+
+    fn wake_around_left(&mut self, mut disturb: impl FnMut(Aabb)) {
+        while let Some(bounds) = self.left.pop() {
+            disturb(bounds);
+            self.wake_within(bounds);
         }
     }
 
@@ -103,6 +117,15 @@ impl Colliders {
         self.plant();
     }
 
+    /// Adds a substep of length `h` to the travel of the colliders that are not bodies.
+    pub fn count_travel(&mut self, h: f32) {
+        for &id in &self.movers {
+            if self[id].body.is_none() {
+                self.motions.advance(id, h);
+            }
+        }
+    }
+
     /// Moves the colliders on by a substep of length `h`. The bodies are left out unless some have new `poses`.
     pub fn advance(&mut self, h: f32, poses: bool) {
         for &id in &self.movers {
@@ -112,7 +135,6 @@ impl Colliders {
             let placed = self.slots[id.index()].as_mut().expect("nothing is removed within a step");
             placed.pose = placed.next;
             if placed.body.is_none() {
-                self.motions.advance(id, h);
                 placed.next = placed.pose.after(Vec3::ZERO, h, placed.velocity, placed.angular_velocity);
             }
         }

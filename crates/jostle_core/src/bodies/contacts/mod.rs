@@ -6,9 +6,10 @@ mod patch;
 mod pieces;
 mod seams;
 
+pub(crate) use feature::Piece;
 pub(crate) use manifold::Manifold;
 pub(crate) use patch::{Found, POINTS, Patch};
-pub(crate) use pieces::Side;
+pub(crate) use pieces::{Name, Side};
 
 use crate::clock::Clock;
 use crate::colliders::{ColliderId, Colliders, Placed};
@@ -16,7 +17,6 @@ use crate::walls::Wall;
 use arrayvec::ArrayVec;
 use glam::{Mat3, Vec3};
 use manifold::ContactPoint;
-use pieces::Name;
 use seams::{ALIKE, Ground};
 
 /// How far two sides may move over each other before their manifolds are found again, as a share of the body's

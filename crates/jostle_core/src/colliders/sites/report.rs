@@ -40,6 +40,7 @@ impl SiteBatch {
                     normal,
                     impulse: pushed / particles.motion[index].w(),
                     touching: pushed > 0.0 || gap < TOUCHING * reach,
+                    exited: false,
                 });
             }
         }
