@@ -57,6 +57,12 @@ impl Moves {
         self.tables[self.order[nth]].arrivals.iter().map(|&row| row as usize)
     }
 
+    /// Whether any entity has come, gone or moved.
+    #[cfg(feature = "queries")]
+    pub fn any(&self) -> bool {
+        !self.displaced.is_empty() || (0..self.order.len()).any(|nth| self.arrivals(nth).next().is_some())
+    }
+
     /// The entities that are no longer in the rows that they had. Some are in others.
     pub fn displaced(&self) -> &[Entity] {
         &self.displaced

@@ -2,6 +2,7 @@
 
 use crate::advance::{self, Around, Sweep};
 use crate::arrays::Window;
+use crate::attachments::Attachment;
 use crate::bodies::{self, Bodies, Stage};
 use crate::broad_phase::{Obstacles, Outlook, PairList};
 use crate::buffer::Scratch;
@@ -51,6 +52,7 @@ pub struct Solver {
     log: Scratch<Log>,
     flocks: Scratch<Vec<Flock>>,
     sensing: Scratch<Sensing>,
+    pub(crate) attachments: Scratch<Vec<Attachment>>,
 }
 
 /// A stage that the crowd has yet to go through. The next one does it first for each tile, which is then in the cache.
@@ -100,9 +102,11 @@ impl Solver {
         if !step.sleep {
             self.colliders.wake_within(Aabb::EVERYTHING);
         }
+        self.start_attachments();
         self.ready_springs();
         self.ready_colliders();
         if self.colliders.walk(&self.walls, clock) {
+            self.start_attachments();
             self.ready_colliders();
         }
         self.with_bodies(workers, Bodies::begin_step);
@@ -155,6 +159,7 @@ impl Solver {
         if !self.sleep.is_pending()
             && self.colliders.movers.is_empty()
             && !self.colliders.any_body()
+            && self.attachments.is_empty()
             && !self.springs.holds_loner(&self.store)
         {
             self.run_loners(workers, Pass::Whole);
@@ -184,12 +189,13 @@ impl Solver {
             });
         }
         self.owed = Some(Owed::Integrate);
-        if !(self.is_plain() && self.springs.are_asleep() && self.list.is_leased()) {
+        if !(self.is_plain() && self.springs.are_asleep() && self.attachments.is_empty() && self.list.is_leased()) {
             self.pay(workers);
         }
         self.run_loners(workers, Pass::Integrate);
         self.pull_springs(workers);
         self.clock.integrated = true;
+        self.follow_parents(self.clock.step.substeps - self.clock.remaining);
     }
 
     /// Takes the crowd through any stage that it owes. Each stage starts so, as a caller may have left out the last.
@@ -303,7 +309,12 @@ impl Solver {
     /// Positions move by the velocities, and particles that the list does not cover are swept.
     pub fn advance(&mut self, workers: Workers) {
         let owed = self.take_over(workers, Owed::Walls);
-        let watching = self.active_len() > 0 || !self.springs.is_empty();
+        // Bodies correct their positions against where colliders are at the end of the substep. Walls that are still
+        // owed need them at its start, and are only owed when there are no bodies.
+        if !owed {
+            self.colliders.count_travel(self.clock.h);
+        }
+        let watching = self.active_len() > 0 || !self.springs.is_empty() || !self.attachments.is_empty();
         let posed = self.bodies.advance(workers, &mut self.colliders, self.clock, watching);
         let (list, clock) = (&mut self.list, self.clock);
         let [crowd, sleepers] = self.store.two_mut([Set::Crowd, Set::Sleepers]);
@@ -335,7 +346,11 @@ impl Solver {
         self.run_loners(workers, Pass::Advance);
         self.colliders.take_in(self.sweep.proxies.0.iter_mut());
         self.sweep.proxies.0.clear();
+        if owed {
+            self.colliders.count_travel(clock.h);
+        }
         self.colliders.advance(clock.h, posed);
+        self.follow_parents(clock.step.substeps + 1 - clock.remaining);
         Set::AWAKE.into_iter().for_each(|set| self.store[set].forget_forces());
         self.clock = Clock { remaining: (clock.remaining - 1).max(1), integrated: false, ..clock };
     }
@@ -366,6 +381,7 @@ impl Solver {
             self.sleep.review(workers, &mut self.store, &mut self.list, clock.step.dt, clock.h);
         }
         self.rest_springs();
+        self.end_attachments();
     }
 
     /// The normals from within a mesh or a hull can tilt out of the plane, as can the warm start from before a world was

@@ -5,9 +5,13 @@ mod effect;
 mod extras;
 #[cfg(feature = "serde")]
 mod file;
+mod mount;
 mod origin;
+mod pace;
+mod playback;
 #[cfg(feature = "reflect")]
 mod reflected;
+mod source;
 mod travel;
 #[cfg(feature = "serde")]
 mod v1;
@@ -19,7 +23,11 @@ pub use effect::{Effect, EmitterShape, Timing};
 pub(crate) use extras::Extras;
 #[cfg(feature = "serde")]
 pub use file::EffectError;
+#[cfg(feature = "plugin")]
+pub(crate) use mount::{Mount, Mounts, Movement, RigidVelocity};
 pub use origin::EmittedBy;
+#[cfg(feature = "plugin")]
+pub(crate) use playback::FrameTimes;
 #[cfg(feature = "serde")]
 pub(crate) use v1::EmitterV1;
 
@@ -120,6 +128,11 @@ impl Emitter {
         count.min(self.effect.max_alive.unwrap_or(count)).into()
     }
 
+    #[cfg(feature = "plugin")]
+    pub(crate) fn travel(&mut self) -> &mut Travel {
+        &mut self.progress.travel
+    }
+
     fn tuned(mut self, change: impl FnOnce(&mut Effect)) -> Self {
         change(&mut self.effect);
         self
@@ -150,7 +163,7 @@ impl Emitter {
         self.tuned(|effect| effect.spread = spread)
     }
 
-    /// Gives particles this share of the emitter's own velocity. Default 0.
+    /// Gives particles this share of the emitter's velocity, whatever moves it or its ancestors. Default 0.
     pub fn with_inherited_velocity(self, share: f32) -> Self {
         self.tuned(|effect| effect.inherit_velocity = share)
     }

@@ -1,8 +1,10 @@
 //! An emitter as version 1 of the snapshot bytes holds it.
 
+use super::pace::Pace;
 use super::{Effect, Emitter, Progress, Travel};
 use crate::Serial;
 use crate::random::Random;
+use glam::Vec3;
 
 #[derive(serde::Deserialize)]
 pub(crate) struct EmitterV1 {
@@ -11,13 +13,16 @@ pub(crate) struct EmitterV1 {
     steps: u64,
     owed: f64,
     random: Option<Random>,
-    travel: Travel,
+    last: Option<Vec3>,
+    pace: Pace,
 }
 
 impl EmitterV1 {
     /// As it is now, on the entity with a serial.
     pub fn migrate(self, owner: Serial) -> Emitter {
-        let Self { effect, paused, steps, owed, random, travel } = self;
+        let Self { effect, paused, steps, owed, random, last, pace } = self;
+        let mut travel = Travel::default();
+        (travel.last, travel.pace) = (last, pace);
         Emitter { effect, paused, progress: Progress { steps, owed, random, travel, owner }, ..Emitter::default() }
     }
 }

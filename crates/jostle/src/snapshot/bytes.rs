@@ -144,7 +144,7 @@ impl Contents {
             unseeded: self.state.unseeded,
             members: self.members.clone(),
             hidden: self.hidden.clone(),
-            touches: Column(self.state.touches.iter().map(touch).collect()),
+            touches: Column(self.state.touches.iter().filter(|it| !it.passed).map(touch).collect()),
             tables: std::iter::once(&self.table).chain(bundles).map(SavedTable::of).collect(),
             state,
         };
@@ -166,7 +166,7 @@ impl Contents {
             None => {
                 let member = |serial: Serial| Some(Member { serial, entity: members.find(serial)?.entity });
                 let touch = |&(own, SavedTouch { other, announced }): &_| {
-                    Some(Touch { own: member(own)?, other: member(other)?, announced })
+                    Some(Touch { own: member(own)?, other: member(other)?, announced, passed: false })
                 };
                 SimulationState { touches: touches.0.iter().filter_map(touch).collect(), ..Default::default() }
             }

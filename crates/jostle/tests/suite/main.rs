@@ -1,5 +1,6 @@
 //! Tests through the public interface, in one binary so that they link once.
 
+mod attachments;
 mod bad_input;
 mod bodies;
 mod bones;
@@ -21,8 +22,10 @@ mod gas;
 mod high_speed;
 mod hostile_saves;
 mod hulls;
+mod inheritance;
 mod kinematic;
 mod layers;
+mod mirrors;
 mod piles;
 mod planar;
 mod plugin;
