@@ -42,7 +42,6 @@ pub struct Contact {
     /// False if they are only near enough for an earlier touch to last.
     pub touching: bool,
     /// True if one is a sensor, and the other is out of it again by the end of the step.
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub exited: bool,
 }
 
