@@ -58,7 +58,7 @@ impl Geometry {
         self.walk(simd, (start, travel, radius), sought, |_| false).map(|touch| (touch.share, touch.normal))
     }
 
-    /// The first touch of a surface by a sphere that goes from `start` by `travel`, but for the pieces that it `passes`.
+    /// The first touch of a surface along a path, leaving out the pieces that the sphere `passes`.
     pub(crate) fn cast_past(&self, path: (Vec3, Vec3, f32), passes: &dyn Fn(PieceId) -> bool) -> Option<Touch> {
         kernel!(fearless_simd::Level::new(), simd => self.walk(simd, path, Sought::Touch, passes))
     }
