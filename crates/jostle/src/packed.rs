@@ -50,6 +50,14 @@ pub(crate) fn register(world: &mut World) {
     schedule::add_to_step(world, pack.in_set(StepSystems::Report).after(contact::list_touching));
 }
 
+/// Packs the particles where they are, with no step that led there.
+pub(crate) fn start_afresh(world: &mut World) {
+    if let Some(mut packed) = world.get_resource_mut::<PackedParticles>() {
+        packed.starts.clear();
+        world.run_system_cached(pack).expect("it needs nothing");
+    }
+}
+
 fn note_starts(particles: Query<(Entity, &Position), With<Particle>>, packed: Option<ResMut<PackedParticles>>) {
     let Some(packed) = packed else { return };
     let starts = &mut packed.into_inner().starts;

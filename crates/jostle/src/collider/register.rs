@@ -5,7 +5,7 @@ use crate::state::Member;
 use crate::{Position, Rotation, Serial};
 use bevy_ecs::entity::EntityMapper;
 use jostle_core::{ColliderId, Solver};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Every entity that was a collider at the last `Gather`.
 #[derive(Clone, Default)]
@@ -17,6 +17,9 @@ pub(crate) struct Register {
     serials: Vec<Serial>,
     /// Those that the next `Gather` reads, whether or not they change.
     pub(super) due: Vec<Serial>,
+    /// Those that transforms have moved, and that are yet to be timed.
+    #[cfg_attr(not(any(feature = "plugin", feature = "serde")), expect(dead_code))]
+    pub animated: BTreeSet<Serial>,
     /// The gravity that they were gathered with, and whether the world was planar.
     pub(super) settings: (glam::Vec3, bool),
 }
@@ -70,10 +73,12 @@ impl Register {
 
     /// Notes that an animation took `seconds` to bring a collider to where its components now are.
     #[cfg(feature = "plugin")]
-    pub fn animate(&mut self, serial: Serial, seconds: f32) {
-        if let Some(record) = self.records.get_mut(&serial) {
-            record.glide.credit(seconds);
-            self.due.push(serial);
+    pub fn time_animations(&mut self, seconds: f32) {
+        for serial in std::mem::take(&mut self.animated) {
+            if let Some(record) = self.records.get_mut(&serial) {
+                record.glide.credit(seconds);
+                self.due.push(serial);
+            }
         }
     }
 

@@ -116,13 +116,14 @@ impl Emitter {
         (self.progress.steps, self.progress.owed) = (0, 0.0);
     }
 
-    /// The most particles that it gives in the next second.
+    /// The most particles that it gives in the next `seconds`, and the step of a sixtieth in which they end.
     #[cfg(feature = "serde")]
-    pub(crate) fn births_in_a_second(&self) -> u64 {
+    pub(crate) fn births_within(&self, seconds: f32) -> u64 {
+        let seconds = (seconds + 1.0 / 60.0).min(1.0);
         let count = match self.effect.timing {
             _ if self.paused || self.effect.flaw().is_some() => 0,
-            Timing::EveryFrames(_) => 60,
-            Timing::PerSecond(rate) => rate.ceil() as u32,
+            Timing::EveryFrames(_) => (60.0 * seconds).ceil() as u32,
+            Timing::PerSecond(rate) => (rate * seconds).ceil() as u32,
             Timing::Burst(count) => count * u32::from(self.progress.steps == 0),
         };
         count.min(self.effect.max_alive.unwrap_or(count)).into()

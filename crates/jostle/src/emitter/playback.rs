@@ -4,7 +4,6 @@
 //! step takes its own length from the queue. Playback runs a frame behind, which is just enough for the queue never
 //! to run out at a steady frame rate. In a frame that is longer than the last, it goes on at the last velocity.
 
-use super::pace::Pace;
 use glam::Vec3;
 
 /// The clocks, in seconds, just before a frame's steps.
@@ -34,7 +33,7 @@ pub(super) struct Playback {
     /// The time that the steps of this frame can take. Any later step belongs to no frame.
     expiry: f32,
     #[cfg_attr(not(any(feature = "plugin", feature = "reflect", feature = "serde")), expect(dead_code))]
-    pace: Pace,
+    pace: (Vec3, f32),
 }
 
 impl Playback {
@@ -46,7 +45,7 @@ impl Playback {
     #[cfg(feature = "plugin")]
     pub fn push(&mut self, moved: Vec3, expected: Vec3, radius: f32, times: FrameTimes) {
         let velocity = if moved == Vec3::ZERO { moved } else { moved / times.last };
-        if !(velocity.is_finite() && self.pace.admits(velocity * times.step, expected * times.step, radius)) {
+        if !(velocity.is_finite() && super::pace::admits((&mut self.pace.0, &mut self.pace.1), velocity * times.step, expected * times.step, radius)) {
             *self = Self { pace: self.pace, ..Self::default() };
         } else if velocity == Vec3::ZERO {
             self.stop();

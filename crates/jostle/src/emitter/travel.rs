@@ -1,7 +1,7 @@
 //! The way that an emitter has come in a step. It is the sum of three kinds of move, each with its own clock: those of
 //! a carrier that physics moves, those that the game makes in frames, and all others, which count as made in the step.
 
-use super::pace::Pace;
+use super::pace;
 #[cfg(feature = "plugin")]
 use super::playback::FrameTimes;
 use super::playback::Playback;
@@ -17,7 +17,9 @@ use glam::Vec3;
 pub(crate) struct Travel {
     /// Where it was in the last step, and has since been taken by its carrier and by frames.
     pub(super) last: Option<Vec3>,
-    pub(super) pace: Pace,
+    /// Its last move, and the length of its recent motion.
+    pub(super) moved: Vec3,
+    pub(super) pace: f32,
     /// How far its carrier took it in the last step.
     carried: Vec3,
     /// Where it was after this frame's steps. None while those run.
@@ -45,7 +47,7 @@ impl Travel {
     pub(super) fn follow(&mut self, position: Vec3, expected: Vec3, radius: f32, dt: f32) -> Leg {
         let (last, carried) = (self.last.replace(position), std::mem::take(&mut self.carried));
         let moved = last.map_or(Vec3::ZERO, |last| position - last);
-        let is_motion = self.pace.admits(moved, expected, radius) && last.is_some();
+        let is_motion = pace::admits((&mut self.moved, &mut self.pace), moved, expected, radius) && last.is_some();
         let own_way = self.playback.play(dt) + if is_motion { moved } else { Vec3::ZERO };
         Leg { end: position - self.playback.way, way: is_motion.then_some(own_way + carried), own_way }
     }

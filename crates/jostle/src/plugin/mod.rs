@@ -3,6 +3,7 @@
 mod attachment;
 mod emitters;
 mod frame;
+mod parents;
 pub(crate) mod perch;
 mod rotation;
 mod scale;

@@ -1,8 +1,8 @@
 //! What a snapshot keeps of transforms and parents.
 
+use super::parents::{Describer, Finder};
 use super::transform::Trails;
 use crate::disabling;
-use crate::limits::DEEPEST_HIERARCHY;
 use crate::prelude::*;
 use crate::snapshot::Perch;
 use bevy_ecs::entity::EntityHashSet;
@@ -24,12 +24,13 @@ impl Perch {
 pub(crate) fn take(world: &mut World) -> Vec<(Serial, Perch)> {
     type Parts<'a> = (&'a Serial, &'a Transform, Option<&'a ChildOf>, Has<Position>, Has<Rotation>);
     let mut query = disabling::query_all::<Parts, ()>(world);
+    let mut parents = Describer::default();
     let rows = query.iter(world).map(|(&serial, transform, child, is_placed, is_turned)| {
-        let parent = child.map(ChildOf::parent);
+        let parent = child.map(|child| Box::new(parents.describe(world, child.parent())));
         let has_rotation = parent.is_some() || !is_turned && transform.rotation != Quat::IDENTITY;
         let perch = Perch {
-            parent,
             translation: (parent.is_some() || !is_placed).then_some(transform.translation),
+            parent,
             rotation: has_rotation.then_some(transform.rotation),
             scale: Some(transform.scale).filter(|&scale| scale != Vec3::ONE),
         };
@@ -47,22 +48,26 @@ pub(crate) fn restore(
     mapper: &mut dyn EntityMapper,
     revived: &EntityHashSet,
 ) {
-    let mut adoptions = Vec::new();
+    let mut parents = Finder::default();
+    for (serial, saved) in perches.iter().filter_map(|(serial, perch)| Some((*serial, perch.parent.as_ref()?))) {
+        entity_of(serial).into_iter().for_each(|entity| parents.note_survivor(world, entity, saved));
+    }
     for (serial, perch) in perches {
-        let parent = perch.parent.map(|it| mapper.get_mapped(it)).filter(|&it| world.entities().contains_spawned(it));
-        let Some(Ok(mut placed)) = entity_of(*serial).map(|entity| world.get_entity_mut(entity)) else { continue };
-        let (entity, is_orphan) = (placed.id(), perch.parent.is_some() && parent.is_none());
-        if !revived.contains(&entity) && (is_orphan || placed.contains::<Particle>() && placed.contains::<Transform>())
-        {
+        let Some(Ok(placed)) = entity_of(*serial).map(|entity| world.get_entity(entity)) else { continue };
+        let (entity, has_survived) = (placed.id(), !revived.contains(&placed.id()));
+        if has_survived && placed.contains::<Particle>() && placed.contains::<Transform>() {
             continue;
         }
+        let parent = perch.parent.as_ref().and_then(|saved| parents.find(world, saved, mapper));
+        let is_orphan = perch.parent.is_some() && parent.is_none();
+        let Ok(mut placed) = world.get_entity_mut(entity) else { continue };
         let (position, rotation) = (placed.get::<Position>().map(|it| it.0), placed.get::<Rotation>().map(|it| it.0));
         let scale = placed.get::<ColliderScale>().map(|it| it.0).or(perch.scale);
         let in_world = Perch { parent: None, translation: position.or(perch.translation), rotation, scale };
         let transform = if is_orphan { &in_world } else { perch };
         let transform = transform.transform(position.unwrap_or_default(), rotation.unwrap_or_default());
         if placed.get::<ChildOf>().map(ChildOf::parent) != parent {
-            adoptions.extend(parent.map(|parent| (entity, parent)));
+            parent.into_iter().for_each(|parent| parents.adopt_later(entity, parent));
             placed.remove::<ChildOf>();
         }
         // An observer may have despawned it.
@@ -71,12 +76,5 @@ pub(crate) fn restore(
             trails.agree(entity, (to, rotation), &transform);
         }
     }
-    for (entity, parent) in adoptions {
-        // A file can have parents form a loop.
-        let lineage = std::iter::successors(Some(parent), |&it| world.get::<ChildOf>(it).map(ChildOf::parent));
-        let lineage: Vec<_> = lineage.take(DEEPEST_HIERARCHY).collect();
-        if lineage.len() < DEEPEST_HIERARCHY && !lineage.contains(&entity) {
-            _ = world.get_entity_mut(entity).map(|mut placed| _ = placed.insert(ChildOf(parent)));
-        }
-    }
+    parents.adopt(world);
 }

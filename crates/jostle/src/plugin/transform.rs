@@ -8,8 +8,8 @@ use super::frame::{Ancestor, Frame, ParentFrames, Role};
 use super::rotation::Turn;
 use super::scale::Scale;
 use crate::prelude::*;
-use crate::{emitter, force, lifetime, schedule, spring, substep};
-use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
+use crate::{disabling, emitter, force, lifetime, schedule, spring, substep};
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_transform::components::Transform;
@@ -63,8 +63,6 @@ impl<T: Copy> ByIndex<T> {
 pub(super) struct Trails {
     positions: ByIndex<Trail>,
     turns: ByIndex<Turn>,
-    /// The colliders that transforms have moved and that are yet to be timed.
-    pub animated: EntityHashSet,
 }
 
 impl Trails {
@@ -150,13 +148,7 @@ fn note_step(
 
 /// Credits the colliders that transforms have moved with the `seconds` that it took.
 pub(super) fn time_animations(world: &mut World, seconds: f32) {
-    world.resource_scope(|world, mut trails: Mut<Trails>| {
-        for entity in trails.animated.drain() {
-            if let Some(&serial) = world.get::<Serial>(entity) {
-                world.resource_mut::<SimulationState>().colliders.animate(serial, seconds);
-            }
-        }
-    });
+    world.resource_mut::<SimulationState>().colliders.time_animations(seconds);
 }
 
 type Placed = (Entity, &'static mut Position, &'static mut Transform, Option<&'static ChildOf>, Role, Has<EmittedBy>);
@@ -168,26 +160,38 @@ type Turned = (
     Role,
     Option<&'static mut ColliderScale>,
 );
-type Queries<'w, 's, F> = (Query<'w, 's, Ancestor>, Query<'w, 's, Placed, F>, Query<'w, 's, Turned, F>);
+type Queries<'w, 's, F> = (Query<'w, 's, Placed, F>, Query<'w, 's, Turned, F>);
 
 /// Takes in what the game has written to the entities that `F` picks. Given a `share` of the last step, it then shows
 /// that moment in their transforms.
 pub(super) fn reconcile<F: QueryFilter + 'static>(
     In(share): In<Option<f32>>,
-    children: Query<&ChildOf, (With<Transform>, F)>,
+    world: &mut World,
+    children: &mut QueryState<&ChildOf, (With<Transform>, F)>,
+    mut ancestry: Local<disabling::QueryAll<Ancestor>>,
+) {
+    let (ancestry, mut parents) = (ancestry.state(world), EntityHashMap::default());
+    let (ancestry, trails) = (ancestry.query(world), world.resource());
+    for parent in children.iter(world).map(ChildOf::parent) {
+        parents.entry(parent).or_insert_with(|| ParentFrames::of(parent, &ancestry, trails, share.unwrap_or(1.0)));
+    }
+    world.run_system_cached_with(reconcile_under::<F>, (share, parents)).expect("the plugin has set the world up");
+}
+
+fn reconcile_under<F: QueryFilter + 'static>(
+    In((share, parents)): In<(Option<f32>, EntityHashMap<ParentFrames>)>,
     planar: Option<Res<Planar>>,
+    serials: Query<&Serial>,
     mut queries: ParamSet<Queries<F>>,
     mut trails: ResMut<Trails>,
     mut hierarchy: ResMut<Hierarchy>,
+    mut state: ResMut<SimulationState>,
 ) {
-    let (trails, hierarchy, mut parents) = (&mut *trails, &mut *hierarchy, EntityHashMap::default());
-    for parent in children.iter().map(ChildOf::parent) {
-        parents.entry(parent).or_insert_with(|| ParentFrames::of(parent, &queries.p0(), trails, share.unwrap_or(1.0)));
-    }
+    let (trails, hierarchy) = (&mut *trails, &mut *hierarchy);
     hierarchy.followers.clear();
     hierarchy.mirrors.clear();
 
-    for (entity, mut position, mut transform, child, role, is_emitted) in &mut queries.p1() {
+    for (entity, mut position, mut transform, child, role, is_emitted) in &mut queries.p0() {
         let slot = trails.positions.slot(entity);
         if let Some(trail) = slot.as_mut().filter(|trail| child.is_none() && !differs(position.0, trail.to)) {
             // In 2D, Z is the game's to write, and doing so must not put the particle back to where it is shown.
@@ -220,7 +224,7 @@ pub(super) fn reconcile<F: QueryFilter + 'static>(
             });
         let placed = frame.map_or(transform.translation, |frame| frame.affine.transform_point3(transform.translation));
         if transform_wins && position.set_if_neq(Position(placed)) && role.collider {
-            trails.animated.insert(entity);
+            state.colliders.animated.extend(serials.get(entity).ok());
         }
         let still = Trail { from: position.0, to: position.0, translation: Vec3::ZERO };
         let mut trail = known.filter(|_| !position_wins && !transform_wins).unwrap_or(still);
@@ -237,7 +241,7 @@ pub(super) fn reconcile<F: QueryFilter + 'static>(
     }
     hierarchy.followers.sort_unstable_by_key(|follower| follower.carriers);
 
-    for (entity, mut rotation, mut transform, child, role, scale) in &mut queries.p2() {
+    for (entity, mut rotation, mut transform, child, role, scale) in &mut queries.p1() {
         let (parent, slot) = (child.map(|child| &parents[&child.parent()]), trails.turns.slot(entity));
         let (above, before) = (parent.map_or(&Scale::ONE, |parent| &parent.now.scale), transform.rotation);
         let scale = scale.map(|mut scale| {
@@ -246,7 +250,7 @@ pub(super) fn reconcile<F: QueryFilter + 'static>(
             *scale
         });
         if Turn::reconcile(slot, &mut rotation, &mut transform, parent, role.spins(), share) && role.collider {
-            trails.animated.insert(entity);
+            state.colliders.animated.extend(serials.get(entity).ok());
         }
         if let Some(scale) = scale.filter(|_| parent.is_some() && transform.rotation != before) {
             above.keep_shape(&mut transform, before, &scale);

@@ -1,5 +1,6 @@
 //! What an entity was spawned as, by which a saved game knows it again in a level that has been built anew.
 
+use crate::limits::DEEPEST_HIERARCHY;
 use crate::prelude::*;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
@@ -66,31 +67,53 @@ impl Role {
 }
 
 impl Birthmark {
-    fn of(entity: EntityRef) -> Self {
-        let (role, position) = (Role::of(entity), entity.get::<Position>().map_or(Vec3::ZERO, |it| it.0));
-        // As at any spawn, a position wins over a transform unless it is zero.
-        #[cfg(feature = "plugin")]
-        let position = match position == Vec3::ZERO {
-            true => entity.get::<bevy_transform::components::Transform>().map_or(position, |it| it.translation),
-            false => position,
-        };
+    fn of(entity: EntityRef, world: &World) -> Self {
+        let role = Role::of(entity);
         let size = match role {
             Role::Particle => entity.get::<Radius>().map(|radius| Vec3::X * radius.0),
             Role::Collider => entity.get::<Collider>().map(|collider| size(collider.shape())),
-            Role::Bounds => entity.get::<Bounds>().map(|bounds| bounds.min.max(Vec3::MIN) + bounds.max.min(Vec3::MAX)),
             Role::Spring => entity.get::<Spring>().map(|spring| Vec3::X * spring.length),
             _ => None,
         };
         let is_body = role == Role::Collider && entity.contains::<RigidBody>();
-        let numbers = [position, size.unwrap_or_default()].into_iter().flat_map(|it| it.to_array()).map(bits);
-        let mix = |hash: u64, bits: u32| (hash.rotate_left(29) ^ u64::from(bits)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        Self { role, hash: (numbers.fold(1 + u64::from(is_body), mix) >> (u64::BITS - BITS)).max(1) }
+        let numbers = match entity.get::<Bounds>().filter(|_| role == Role::Bounds) {
+            Some(bounds) => [bounds.min, bounds.max],
+            None => [place(entity), size.unwrap_or_default()],
+        };
+        let mut hash = numbers.into_iter().fold(1 + u64::from(is_body), mix_vector);
+        // A child's place is on its parent. An ancestor that has a birthmark may have moved since it got that.
+        for ancestor in std::iter::successors(parent(entity, world), |&it| parent(it, world)).take(DEEPEST_HIERARCHY) {
+            if let Some(birthmark) = ancestor.get::<Self>() {
+                hash = mix(hash, birthmark.hash);
+                break;
+            }
+            hash = Some(place(ancestor)).filter(|&it| it != Vec3::ZERO).into_iter().fold(hash, mix_vector);
+        }
+        Self { role, hash: (hash >> (u64::BITS - BITS)).max(1) }
     }
 }
 
-/// A number's bits, with −0 as 0.
-fn bits(number: f32) -> u32 {
-    (number + 0.0).to_bits()
+fn parent<'w>(entity: EntityRef, world: &'w World) -> Option<EntityRef<'w>> {
+    world.get_entity(entity.get::<ChildOf>()?.parent()).ok()
+}
+
+fn place(entity: EntityRef) -> Vec3 {
+    let position = entity.get::<Position>().map(|it| it.0);
+    // As at any spawn, a position wins over a transform unless it is zero.
+    #[cfg(feature = "plugin")]
+    let position = position
+        .filter(|&it| it != Vec3::ZERO)
+        .or_else(|| entity.get::<bevy_transform::components::Transform>().map(|it| it.translation));
+    position.unwrap_or_default()
+}
+
+fn mix(hash: u64, bits: u64) -> u64 {
+    (hash.rotate_left(29) ^ bits).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+/// With −0 as 0.
+fn mix_vector(hash: u64, vector: Vec3) -> u64 {
+    (vector + 0.0).to_array().into_iter().map(|number| number.to_bits().into()).fold(hash, mix)
 }
 
 /// Three numbers that tell most shapes apart, at no cost for a large one.
@@ -110,7 +133,7 @@ fn size(shape: &ColliderShape) -> Vec3 {
 
 /// A hook that fills it in, unless it comes from a snapshot or a scene.
 fn record(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let birthmark = Birthmark::of(world.entity(entity));
+    let birthmark = Birthmark::of(world.entity(entity), &world);
     let mut slot = world.get_mut::<Birthmark>(entity).expect("it has just been added");
     if slot.hash == 0 {
         *slot = birthmark;

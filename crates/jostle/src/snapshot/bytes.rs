@@ -117,7 +117,9 @@ impl Snapshot {
         }
         let mut contents = decode(body)?;
         contents.tidy()?;
-        demand::check(&contents)?;
+        if let Source::Bytes { bundles } = &contents.source {
+            demand::check(&contents, bundles)?;
+        }
         Ok(Self(Arc::new(contents)))
     }
 }
@@ -137,6 +139,9 @@ impl Contents {
                 &laid_out
             }
         };
+        if let Err(refusal) = demand::check(self, bundles) {
+            tracing::warn!("Jostle is saving a world that it will refuse to load: {refusal}");
+        }
         let touch = |it: &Touch| (it.own.serial, SavedTouch { other: it.other.serial, announced: it.announced });
         let body = Body {
             settings: self.settings,

@@ -2,7 +2,7 @@
 //! or for a large mesh at a thousand scales.
 
 use super::table::Table;
-use super::{Contents, SnapshotError, Source};
+use super::{Contents, SnapshotError};
 use crate::limits::{MAX_LOADED_BIRTHS, MAX_PIECES};
 use crate::prelude::*;
 use bevy_platform::collections::{HashMap, HashSet};
@@ -10,8 +10,8 @@ use bevy_platform::collections::{HashMap, HashSet};
 /// About how many triangles a round shape becomes when it is stretched.
 const STRETCHED: usize = 1000;
 
-pub(super) fn check(contents: &Contents) -> Result<(), SnapshotError> {
-    let Source::Bytes { bundles } = &contents.source else { return Ok(()) };
+/// `bundles` are the tables of its emitters' bundles.
+pub(super) fn check(contents: &Contents, bundles: &[Table]) -> Result<(), SnapshotError> {
     let tables = || std::iter::once(&contents.table).chain(bundles);
     let (births, most) = (births(tables()), MAX_LOADED_BIRTHS + contents.members.0.len() as u64);
     if births > most {
@@ -28,15 +28,24 @@ pub(super) fn check(contents: &Contents) -> Result<(), SnapshotError> {
 }
 
 /// The particles that come in the next second. Each one that is an emitter itself gives those of the next table.
-fn births<'a>(tables: impl DoubleEndedIterator<Item = &'a Table>) -> u64 {
-    let by_emitter = tables.rev().fold(HashMap::<Serial, u64>::new(), |deeper, table| {
-        let with_offspring = |(serial, emitter): &(Serial, Emitter)| {
-            let each = deeper.get(serial).map_or(1, |offspring| offspring.saturating_add(1));
-            (*serial, emitter.births_in_a_second().saturating_mul(each))
-        };
-        table.own.emitter.0.iter().map(with_offspring).collect()
-    });
-    by_emitter.into_values().fold(0, u64::saturating_add)
+fn births<'a>(tables: impl Iterator<Item = &'a Table>) -> u64 {
+    // For each emitter of the world, the particles of the last generation, and how long they can live in that second.
+    let (mut total, mut parents) = (0u64, None::<HashMap<Serial, (u64, f32)>>);
+    for table in tables {
+        let mortal: HashSet<_> = table.own.lifetime.0.iter().map(|(serial, _)| *serial).collect();
+        let mut generation = HashMap::new();
+        for (serial, emitter) in &table.own.emitter.0 {
+            let (count, seconds) = parents.as_ref().and_then(|it| it.get(serial).copied()).unwrap_or((1, 1.0));
+            // A lifetime in the bundle replaces the effect's.
+            let seconds = if mortal.contains(serial) { 1.0 } else { seconds };
+            let born = emitter.births_within(seconds).saturating_mul(count);
+            let longest = emitter.effect.lifetime.map_or(1.0, |(one, other)| one.max(other).min(1.0));
+            generation.insert(*serial, (born, longest));
+            total = total.saturating_add(born);
+        }
+        parents = Some(generation);
+    }
+    total
 }
 
 /// The pieces that are made for the colliders: once for each shape at each scale.

@@ -1,11 +1,11 @@
 //! Finds the entity in a world that each saved one is.
 //!
 //! Serials tell that only in the world that gave them out. Elsewhere they are shifted by whatever was spawned first,
-//! so an entity must have been spawned just as the saved one was: with the same [`Birthmark`](super::Birthmark).
+//! so an entity must have been spawned just as the saved one was: with the same [`Birthmark`].
 
 use super::birthmark::Role;
 use super::column::Column;
-use super::{Identity, RestoreError, SaveId};
+use super::{Birthmark, Identity, RestoreError, SaveId};
 use crate::Serial;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
@@ -121,18 +121,33 @@ impl<'a> Matching<'a> {
         if shifts.iter().all(Option::is_none) {
             return self.without_landmarks(&olds, &order(self.live));
         }
-        let carry = |last: &mut Option<u64>, shift: &Option<u64>| {
-            *last = shift.or(*last);
-            Some(*last)
-        };
-        let mut after: Vec<_> = shifts.iter().rev().scan(None, carry).collect();
-        after.reverse();
-        for ((&old, before), after) in olds.iter().zip(shifts.iter().scan(None, carry)).zip(after) {
-            match [before, after].map(|shift| self.shifted(old, shift?)) {
-                [Some(one), Some(other)] if one != other => {}
-                [Some(new), _] | [_, Some(new)] => self.pair(old, new),
-                [None, None] => {}
-            }
+        // For each birthmark, its live members, with the earliest last.
+        let mut alike = HashMap::<_, Vec<usize>>::new();
+        order(self.live).into_iter().rev().for_each(|new| alike.entry(self.live[new].1.birthmark).or_default().push(new));
+        let mut start = 0;
+        for run in shifts.split(Option::is_some) {
+            let (end, before) = (start + run.len(), start.checked_sub(1).and_then(|last| shifts[last]));
+            self.pair_run(&olds[start..end], [before, shifts.get(end).copied().flatten()], &mut alike);
+            start = end + 1;
+        }
+    }
+
+    /// Pairs the saved members between two pairs, which have these shifts.
+    fn pair_run(&mut self, run: &[usize], shifts: [Option<u64>; 2], alike: &mut HashMap<Birthmark, Vec<usize>>) {
+        let mut candidates: Vec<u64> = shifts.into_iter().flatten().collect();
+        // Unless the two agree, something may have been spawned between them and the run, which then starts at the
+        // first free member that is like one of its own.
+        if shifts[0] != shifts[1] {
+            candidates.extend(run.iter().find_map(|&old| {
+                let news = alike.get_mut(&self.saved[old].1.birthmark)?;
+                while news.pop_if(|new| self.taken[*new]).is_some() {}
+                Some(self.live[*news.last()?].0.get().wrapping_sub(self.saved[old].0.get()))
+            }));
+        }
+        let fit = |&shift: &u64| std::cmp::Reverse(run.iter().filter_map(|&old| self.shifted(old, shift)).count());
+        candidates.sort_by_cached_key(fit);
+        for shift in candidates {
+            run.iter().for_each(|&old| self.shifted(old, shift).into_iter().for_each(|new| self.pair(old, new)));
         }
     }
 

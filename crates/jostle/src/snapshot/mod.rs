@@ -22,7 +22,7 @@ pub use bytes::SnapshotError;
 pub use restore::RestoreError;
 pub use save_id::SaveId;
 #[cfg(feature = "plugin")]
-pub(crate) use table::Perch;
+pub(crate) use table::{Node, Parent, Perch};
 
 use crate::disabling;
 use crate::prelude::*;

@@ -73,10 +73,13 @@ impl Snapshot {
     /// In another world, or from bytes, an entity is a saved one if it has its [`SaveId`], or else if it was spawned in
     /// the same role, place and size. So build the level first. What was spawned before it makes no difference.
     ///
-    /// A component of the game's that cannot be read is left as it is, with a warning.
+    /// A component of the game's that cannot be read is left as it is, with a warning. An id that is there twice, or on
+    /// another kind of thing, gets a warning too.
     pub fn restore(&self, world: &mut World) -> EntityHashMap<Entity> {
         let plan = Plan::new(&self.0, world);
-        plan.unread.iter().for_each(|error| tracing::warn!("Jostle is restoring a snapshot in part: {error}"));
+        let ambiguous = plan.mismatches.iter().filter(|it| !matches!(it, RestoreError::Missing(_)));
+        let problems = ambiguous.chain(&plan.unread);
+        problems.for_each(|error| tracing::warn!("Jostle is restoring a snapshot in part: {error}"));
         plan.carry_out(world)
     }
 
@@ -170,11 +173,12 @@ impl<'a> Plan<'a> {
         });
         let entity_of = |serial: Serial| entities.get(&serial).copied();
         if source.tick_in(world).is_some() {
-            self.write(world, &entity_of, &mut renamed, &revived);
+            let any_renamed = !renamed.is_empty();
+            self.write(world, &entity_of, &mut renamed, any_renamed, &revived);
         } else {
             // Any other id of the saved world would name something else in this one.
             let mut all = pairs().chain([(Entity::PLACEHOLDER, Entity::PLACEHOLDER)]).collect();
-            SceneEntityMapper::world_scope(&mut all, world, |world, it| self.write(world, &entity_of, it, &revived));
+            SceneEntityMapper::world_scope(&mut all, world, |world, it| self.write(world, &entity_of, it, true, &revived));
         }
         renamed
     }
@@ -195,11 +199,15 @@ impl<'a> Plan<'a> {
                     entity.remove::<(Jiggle, Reach)>();
                 }
             } else {
-                // Its children would go with it.
-                let children = entity.get::<Children>().into_iter().flatten().copied();
-                let kept: Vec<_> = children.filter(|child| survivors.contains(child)).collect();
-                if !kept.is_empty() {
-                    entity.detach_children(&kept);
+                // Survivors among its descendants would go with it.
+                let children = |world: &World, it| world.get::<Children>(it).map_or_else(Vec::new, |it| it.to_vec());
+                let mut below = children(world, stranger);
+                while let Some(child) = below.pop().filter(|&child| child != stranger) {
+                    if survivors.contains(&child) {
+                        _ = world.get_entity_mut(child).map(|mut child| _ = child.remove::<ChildOf>());
+                    } else {
+                        below.extend(children(world, child));
+                    }
                 }
                 _ = world.try_despawn(stranger);
             }
@@ -212,10 +220,11 @@ impl<'a> Plan<'a> {
         world: &mut World,
         entity_of: EntityOf,
         mut mapper: &mut dyn EntityMapper,
+        any_renamed: bool,
         revived: &EntityHashSet,
     ) {
         let Contents { table, state, hidden, .. } = self.contents;
-        let bundles = self.emitters_bundles(world, mapper, !revived.is_empty());
+        let bundles = self.emitters_bundles(world, mapper, any_renamed);
         for (serial, origin) in table.own.emitted_by.0.iter().filter(|_| !revived.is_empty()) {
             let extras = Some(&origin.extras).filter(|it| !it.is_empty()).or_else(|| bundles.get(&origin.emitter));
             if let Some((extras, entity)) = extras.zip(entity_of(*serial).filter(|it| revived.contains(it))) {
@@ -236,20 +245,21 @@ impl<'a> Plan<'a> {
         world.insert_resource(state);
         world.run_system_cached(crate::contact::list_touching).expect("the world has been set up");
         world.run_system_cached(crate::character::note_footing).expect("the world has been set up");
+        crate::packed::start_afresh(world);
     }
 
-    /// What the emitters are to give. If entities have come back, the bundles that name them must follow.
+    /// What the emitters are to give. If entities have other ids now, the bundles that name them must follow.
     #[cfg_attr(not(feature = "serde"), expect(unused_variables))]
     fn emitters_bundles(
         &self,
         world: &mut World,
         mapper: &mut dyn EntityMapper,
-        any_revived: bool,
+        any_renamed: bool,
     ) -> bundles::Bundles {
         match &self.contents.source {
             Source::World { kinds, .. } => {
                 let mut saved = bundles::of(&self.contents.table.own.emitter);
-                if any_revived && !kinds.is_empty() && !saved.is_empty() {
+                if any_renamed && !kinds.is_empty() && !saved.is_empty() {
                     let Table { foreign, .. } = bundles::table(&saved, kinds);
                     foreign.iter().for_each(|column| column.add_to(&mut saved, mapper));
                 }

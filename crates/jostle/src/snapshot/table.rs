@@ -22,14 +22,34 @@ pub(super) struct Table {
 }
 
 /// An entity's `Transform` and its parent. What its pose in the world tells, or is the default, is left out.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(not(any(feature = "plugin", feature = "serde")), expect(dead_code))]
 pub(crate) struct Perch {
-    pub parent: Option<Entity>,
+    pub parent: Option<Box<Parent>>,
     pub translation: Option<Vec3>,
     pub rotation: Option<Quat>,
     pub scale: Option<Vec3>,
+}
+
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(any(feature = "plugin", feature = "serde")), expect(dead_code))]
+pub(crate) struct Parent {
+    pub entity: Entity,
+    /// The nearest of it and its ancestors that snapshots cover, and the nodes from there down to it.
+    pub path: Option<(Entity, Vec<Node>)>,
+}
+
+/// An ancestor that snapshots do not cover, such as a bone of a model.
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(any(feature = "plugin", feature = "serde")), expect(dead_code))]
+pub(crate) struct Node {
+    /// Its `Name`, and its place among its parent's nodes of that name.
+    pub label: (Option<String>, u32),
+    /// Its `Transform`, in case it has to be spawned.
+    pub transform: (Vec3, Quat, Vec3),
 }
 
 /// A table whose every column has its type.

@@ -88,10 +88,9 @@ struct Cache {
     checked: Option<(Tick, bool)>,
     particle_moves: Moves,
     solid_moves: Moves,
-    /// What that run had written by then to particles and to colliders, and working memory for comparing it.
+    /// What that run had written by then to particles and to colliders.
     particle_writes: Writes,
     solid_writes: Writes,
-    latest: Writes,
     scenery: Arc<Scenery>,
     /// A tree for each set of layers that has been asked about.
     trees: Vec<(Option<u32>, Arc<Tree>)>,
@@ -158,13 +157,11 @@ impl SpatialQuery<'_, '_> {
 
     /// Drops or rebuilds whatever the components no longer agree with.
     fn refresh(&self, cache: &mut Cache) {
-        let Cache { checked, particle_moves, solid_moves, particle_writes, solid_writes, latest, scenery, trees } =
+        let Cache { checked, particle_moves, solid_moves, particle_writes, solid_writes, scenery, trees } =
             cache;
         let (now, planar) = (self.ticks.this_run(), self.planar.is_some());
-        let mut particles_differ = latest.read_particles(&self.particles).is_none() || latest != particle_writes;
-        std::mem::swap(latest, particle_writes);
-        let mut solids_differ = latest.read_solids(&self.solids).is_none() || latest != solid_writes;
-        std::mem::swap(latest, solid_writes);
+        let mut particles_differ = particle_writes.update_particles(&self.particles);
+        let mut solids_differ = solid_writes.update_solids(&self.solids);
 
         if checked.is_none_or(|(run, ..)| run != now) {
             let particles = self.particles.contiguous_iter().ok();

@@ -3,7 +3,7 @@
 use crate::prelude::*;
 use bevy_ecs::change_detection::ContiguousRef;
 
-/// Rows that are looked at together. Fewer make the search for writes slower; more copy more for a single write.
+/// Rows that are looked at together. Fewer make the search for writes slower; more compare more for a single write.
 const BLOCK: usize = 256;
 
 /// A copy of the blocks of rows that this run of a system has written to.
@@ -13,65 +13,96 @@ pub(super) struct Writes {
     words: Vec<u32>,
     /// Holding them keeps their addresses from being used again.
     colliders: Vec<Collider>,
-    columns: u32,
+    pass: Pass,
 }
 
-impl PartialEq for Writes {
-    fn eq(&self, other: &Self) -> bool {
-        let same = |(a, b): (&Collider, &Collider)| std::ptr::eq(a.shape(), b.shape());
-        self.words == other.words && self.colliders.iter().zip(&other.colliders).all(same)
-    }
+/// How far an update has got, and whether it has found any difference.
+#[derive(Default)]
+struct Pass {
+    columns: u32,
+    words: usize,
+    colliders: usize,
+    differs: bool,
 }
 
 impl Writes {
-    /// Replaces it with those to particles. Returns None if a sparse disabling component rules out reading columns.
-    pub fn read_particles(&mut self, particles: &super::Particles) -> Option<()> {
-        self.clear();
-        for (_, _, position, radius, layers) in particles.contiguous_iter().ok()? {
-            self.add(Some(position), |it| it.to_array().map(f32::to_bits));
-            self.add(Some(radius), |it| [it.0.to_bits()]);
-            self.add(layers, |it| [it.memberships]);
+    /// Brings it up to date with the particles, and returns whether they may differ from the last time.
+    pub fn update_particles(&mut self, particles: &super::Particles) -> bool {
+        // A sparse disabling component rules out reading columns.
+        let Ok(tables) = particles.contiguous_iter() else { return true };
+        for (_, _, position, radius, layers) in tables {
+            self.update_column(Some(position), |it| it.to_array().map(f32::to_bits));
+            self.update_column(Some(radius), |it| [it.0.to_bits()]);
+            self.update_column(layers, |it| [it.memberships]);
         }
-        Some(())
+        self.end_pass()
     }
 
     /// The same, for colliders.
-    pub fn read_solids(&mut self, solids: &super::Solids) -> Option<()> {
-        self.clear();
-        for (_, (_, layers), (collider, scale), (position, rotation)) in solids.contiguous_iter().ok()? {
-            self.for_each_block(Some(collider), |writes, block| writes.colliders.extend_from_slice(block));
-            self.add(layers, |it| [it.memberships]);
-            self.add(Some(scale), |it| it.to_array().map(f32::to_bits));
-            self.add(Some(position), |it| it.to_array().map(f32::to_bits));
-            self.add(Some(rotation), |it| it.to_array().map(f32::to_bits));
+    pub fn update_solids(&mut self, solids: &super::Solids) -> bool {
+        let Ok(tables) = solids.contiguous_iter() else { return true };
+        for (_, (_, layers), (collider, scale), (position, rotation)) in tables {
+            self.for_each_block(Some(collider), Self::update_colliders);
+            self.update_column(layers, |it| [it.memberships]);
+            self.update_column(Some(scale), |it| it.to_array().map(f32::to_bits));
+            self.update_column(Some(position), |it| it.to_array().map(f32::to_bits));
+            self.update_column(Some(rotation), |it| it.to_array().map(f32::to_bits));
         }
-        Some(())
+        self.end_pass()
     }
 
-    fn clear(&mut self) {
-        self.words.clear();
-        self.colliders.clear();
-        self.columns = 0;
+    fn end_pass(&mut self) -> bool {
+        let pass = std::mem::take(&mut self.pass);
+        self.words.truncate(pass.words);
+        self.colliders.truncate(pass.colliders);
+        pass.differs
     }
 
-    fn add<T, const N: usize>(&mut self, column: Option<ContiguousRef<T>>, bits: impl Fn(&T) -> [u32; N]) {
-        self.for_each_block(column, |writes, block| writes.words.extend(block.iter().flat_map(&bits)));
+    fn update_column<T, const N: usize>(&mut self, column: Option<ContiguousRef<T>>, bits: impl Fn(&T) -> [u32; N]) {
+        self.for_each_block(column, |writes, block| writes.update_words(block, &bits));
     }
 
-    /// Counts a column, and has `copy` take each block of it that this run has written to.
-    fn for_each_block<T>(&mut self, column: Option<ContiguousRef<T>>, copy: impl Fn(&mut Self, &[T])) {
-        self.columns += 1;
+    /// Counts a column, and calls `update` with each block of it that this run has written to.
+    fn for_each_block<T>(&mut self, column: Option<ContiguousRef<T>>, update: impl Fn(&mut Self, &[T])) {
+        self.pass.columns += 1;
         let Some((values, ticks)) = column.map(ContiguousRef::split) else { return };
         if ticks.summary_tick_is_changed() == Some(false) {
             return;
         }
         let now = ticks.this_run().get();
         for ((block, ticks), nth) in values.chunks(BLOCK).zip(ticks.changed().chunks(BLOCK)).zip(0..) {
-            // With no early exit, the comparison takes several ticks at a time.
+            // With no early exit, this and the comparison of words take several numbers at a time.
             if ticks.iter().fold(0, |any, tick| any | u32::from(tick.get() == now)) != 0 {
-                self.words.extend([self.columns, nth]);
-                copy(self, block);
+                self.update_words(&[self.pass.columns, nth], |&number| [number]);
+                update(self, block);
             }
+        }
+    }
+
+    fn update_words<T, const N: usize>(&mut self, values: &[T], bits: impl Fn(&T) -> [u32; N]) {
+        let range = self.pass.words..self.pass.words + N * values.len();
+        self.pass.words = range.end;
+        self.words.resize(self.words.len().max(range.end), 0);
+        let known = self.words[range].as_chunks_mut::<N>().0;
+        let flipped = known.iter().zip(values).fold([0; N], |flipped, (known, value)| {
+            let bits = bits(value);
+            std::array::from_fn(|nth| flipped[nth] | known[nth] ^ bits[nth])
+        });
+        if flipped != [0; N] {
+            known.iter_mut().zip(values).for_each(|(known, value)| *known = bits(value));
+            self.pass.differs = true;
+        }
+    }
+
+    fn update_colliders(&mut self, colliders: &[Collider]) {
+        for collider in colliders {
+            let nth = self.pass.colliders;
+            if self.colliders.get(nth).is_none_or(|known| !std::ptr::eq(known.shape(), collider.shape())) {
+                self.colliders.truncate(nth);
+                self.colliders.push(collider.clone());
+                self.pass.differs = true;
+            }
+            self.pass.colliders += 1;
         }
     }
 }

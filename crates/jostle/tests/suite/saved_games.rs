@@ -348,3 +348,35 @@ fn after_a_compact_save_no_contact_starts_twice_a_jump_goes_on_and_new_emitters_
     });
     assert!(then.0.y > 2.0 && now.0.distance(then.0) < 0.05 && now.1 == then.1, "{then:?}, {now:?}");
 }
+
+/// The level of the stored game, with a little of everything that version 2 of the format adds.
+fn stored_level(health: u32) -> (World, Entity) {
+    let mut world = game();
+    level(&mut world, [0, 1, 2, 3]);
+    let player = world.spawn((SaveId::new("player"), Health(health))).id();
+    let drawn = Transform::from_scale(Vec3::splat(0.5));
+    let nest = Emitter::every_frames(50).with((Health(health + 1), Owner(player), drawn));
+    world.spawn((SaveId::new(7), nest, Position(Vec3::Y * health as f32), Transform::IDENTITY, ChildOf(player)));
+    (world, player)
+}
+
+/// It was saved after 40 steps of the level with a health of 5, when the things tagged 12 and 21 had been despawned.
+#[test]
+fn the_stored_game_of_version_2_finds_its_level_and_its_components() {
+    let save = Snapshot::from_bytes(include_bytes!("../samples/saved_game_v2.bin")).unwrap();
+    let (mut world, player) = stored_level(70);
+    save.restore_by_id(&mut world).unwrap();
+    let places = places(&mut world);
+    let tags: Vec<_> = places.iter().map(|(tag, _)| tag.0).collect();
+    assert_eq!(tags, [0, 2, 3, 4, 10, 11, 13, 14, 15, 20, 22, 23, 24, 25]);
+    for (Tag(nth), place) in &places[4..] {
+        assert!((place.x - *nth as f32).abs() < 0.1 && place.y < 0.5, "{nth} is at {place}");
+    }
+    let nest = world.query_filtered::<(&ChildOf, &Position), With<Emitter>>().single(&world).unwrap();
+    assert_eq!((nest, world.get(player)), ((&ChildOf(player), &Position(Vec3::Y * 5.0)), Some(&Health(5))));
+
+    world.run(20);
+    let mut young = world.query_filtered::<(&Health, &Owner, &Transform), With<Particle>>();
+    let young: Vec<_> = young.iter(&world).map(|(health, owner, drawn)| (health.0, owner.0, drawn.scale.x)).collect();
+    assert_eq!(young, [(6, player, 0.5); 2]);
+}

@@ -159,7 +159,7 @@ fn a_drain_takes_what_passes_right_through_it() {
     for crossing in &CROSSINGS[..2] {
         let mut world = weightless();
         let [drain, other] = crossing(&mut world, -1.0, 3.0 / DT);
-        world.entity_mut(drain).insert(DespawnOnEnter);
+        world.entity_mut(drain).insert(Drain);
         assert_eq!(events(&mut world, 1), [(true, drain, other), (false, drain, other)]);
         assert!(world.get_entity(other).is_err());
         assert_eq!(events(&mut world, 2), []);

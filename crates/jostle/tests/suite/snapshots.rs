@@ -221,8 +221,17 @@ fn sample_world() -> World {
 
 #[test]
 fn the_stored_snapshot_of_version_1_opens_whole_and_runs_on() {
+    assert_is_the_sample_world(include_bytes!("../samples/snapshot_v1.bin"));
+}
+
+#[test]
+fn the_stored_snapshot_of_version_2_opens_whole_and_runs_on() {
+    assert_is_the_sample_world(include_bytes!("../samples/snapshot_v2.bin"));
+}
+
+fn assert_is_the_sample_world(bytes: &[u8]) {
     let mut world = World::new();
-    Snapshot::from_bytes(include_bytes!("../samples/snapshot_v1.bin")).unwrap().restore(&mut world);
+    Snapshot::from_bytes(bytes).unwrap().restore(&mut world);
     assert_eq!(
         (*world.resource::<Substeps>(), *world.resource::<Gravity>()),
         (Substeps(5), Gravity(Vec3::NEG_Y * 3.0))
