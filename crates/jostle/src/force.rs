@@ -233,20 +233,12 @@ impl Force {
 }
 
 pub(crate) fn register(world: &mut World) {
-    world.init_resource::<Fields>();
     schedule::add_to_step(world, gather.in_set(StepSystems::Gather).before(bounds::gather));
 }
 
-/// The fields that the solver was last given, in order.
+/// The force behind each of the solver's fields, in order. Only the plugin needs it, and adds it.
 #[derive(Resource, Default)]
-pub(crate) struct Fields(Vec<(Serial, Field)>);
-
-#[cfg(feature = "plugin")]
-impl Fields {
-    pub fn place_of(&self, force: Serial) -> Option<usize> {
-        self.0.binary_search_by_key(&force, |&(serial, _)| serial).ok()
-    }
-}
+pub(crate) struct FieldOrder(pub Vec<Serial>);
 
 type ForceParts =
     (Entity, &'static Serial, &'static mut Force, (&'static Position, &'static Rotation), Option<&'static Layers>);
@@ -256,11 +248,11 @@ pub(crate) fn gather(
     (gravity, time): (Res<Gravity>, Res<StepTime>),
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
-    mut fields: ResMut<Fields>,
+    mut fields: Local<Vec<(Serial, Field)>>,
+    order: Option<ResMut<FieldOrder>>,
     mut commands: Commands,
 ) {
     timed!("Gather", stats.times.gather, {
-        let fields = &mut fields.0;
         fields.clear();
         for (entity, &serial, mut force, place, layers) in &mut forces {
             let Some(field) = state.faults.screen(entity, "force", force.field(place, layers, gravity.0, &time)) else {
@@ -275,6 +267,10 @@ pub(crate) fn gather(
             }
         }
         fields.sort_unstable_by_key(|&(serial, _)| serial);
+        if let Some(mut order) = order {
+            order.0.clear();
+            order.0.extend(fields.iter().map(|&(serial, _)| serial));
+        }
         state.faults.retain("force", |entity| forces.contains(entity));
         state.solver.set_fields(fields.iter().map(|&(_, field)| field));
     });

@@ -63,7 +63,7 @@ impl BodyForces {
 }
 
 pub(super) fn apply(
-    mut pushed: Query<(Entity, &Serial, &mut BodyForces), Changed<BodyForces>>,
+    mut pushed: Query<(Entity, &Serial, &mut BodyForces)>,
     shapeless: Query<Entity, (With<RigidBody>, Without<Collider>)>,
     mut state: ResMut<SimulationState>,
 ) {

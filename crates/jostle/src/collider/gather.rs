@@ -15,6 +15,7 @@ use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_ecs::system::SystemChangeTick;
+use glam::BVec3;
 use jostle_core::Finish;
 
 /// Every component that the solver reads.
@@ -158,20 +159,26 @@ impl PartsItem<'_, '_> {
         let acceleration = or_default(&self.acceleration).check(gravity, or_default(&self.gravity_scale))? * axes;
         let mirror = self.scale.signum();
         let centre = self.centre.as_deref().map(|centre| CenterOfMass(centre.0 * mirror));
+        let locks = or_default(&self.locks);
         let traits = body::Traits {
             mass: self.mass.as_deref(),
             centre: centre.as_ref(),
             inertia: self.inertia.as_deref(),
             damping: (or_default(&self.damping), or_default(&self.angular_damping)),
-            locks: or_default(&self.locks),
+            // A velocity that the game has taken away cannot be kept from one step to the next.
+            locks: LockedAxes {
+                translation: locks.translation | BVec3::splat(self.velocity.is_none()),
+                rotation: locks.rotation | BVec3::splat(self.spin.is_none()),
+            },
         };
         require(!self.is_body || self.character.is_none(), &RigidBody, "on an entity that is not a Character")?;
         let dynamics =
             (self.is_body && !self.pinned).then(|| traits.check(&geometry, acceleration, planar)).transpose()?;
+        let character = self.character.as_ref().filter(|_| self.velocity.is_some());
         let freedom = dynamics.map_or([axes, Vec3::ONE], |dynamics| dynamics.freedom);
         Ok(jostle_core::Collider {
             dynamics,
-            gait: self.character.as_ref().map(|it| it.check(&geometry, acceleration, planar)).transpose()?,
+            gait: character.map(|it| it.check(&geometry, acceleration, planar)).transpose()?,
             geometry,
             position,
             rotation,

@@ -71,7 +71,7 @@ impl Register {
         Ok(())
     }
 
-    /// Notes that an animation took `seconds` to bring a collider to where its components now are.
+    /// Notes that animations took `seconds` to bring the colliders that they moved to where their components now are.
     #[cfg(feature = "plugin")]
     pub fn time_animations(&mut self, seconds: f32) {
         for serial in std::mem::take(&mut self.animated) {

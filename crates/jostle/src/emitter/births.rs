@@ -14,7 +14,6 @@ use bevy_ecs::prelude::*;
 use glam::Mat3;
 
 pub(crate) fn register(world: &mut World) {
-    world.init_resource::<Mounts>();
     schedule::add_to_step(world, emit.in_set(StepSystems::Emit).after(lifetime::EarlyDeaths));
 }
 
@@ -39,7 +38,7 @@ struct Birth {
 pub(crate) fn emit(
     mut emitters: Query<EmitterParts>,
     emitted: Query<&EmittedBy>,
-    mounts: Res<Mounts>,
+    mounts: Option<Res<Mounts>>,
     time: Res<StepTime>,
     mut state: ResMut<SimulationState>,
     mut stats: ResMut<StepStats>,
@@ -65,7 +64,7 @@ pub(crate) fn emit(
                 continue;
             };
             emitter.belong_to(serial);
-            let mount = mounts.0.get(&entity).unwrap_or(&Mount::NONE);
+            let mount = mounts.as_ref().and_then(|mounts| mounts.0.get(&entity)).unwrap_or(&Mount::NONE);
             let source = Source::follow(&mut emitter, &mut position, turn, &movement, mount, &time);
             let Emitter { effect, paused, extras, progress } = &mut *emitter;
             if *paused {

@@ -35,7 +35,7 @@ impl Mount {
     pub const NONE: Self = Self { carried: None, mirror: Vec3::ONE };
 }
 
-/// Those that are not [`Mount::NONE`]. The plugin fills it anew in each step.
+/// Those that are not [`Mount::NONE`]. The plugin adds it, and fills it anew in each step.
 #[derive(Resource, Default)]
 pub(crate) struct Mounts(pub EntityHashMap<Mount>);
 

@@ -45,7 +45,14 @@ impl Playback {
     #[cfg(feature = "plugin")]
     pub fn push(&mut self, moved: Vec3, expected: Vec3, radius: f32, times: FrameTimes) {
         let velocity = if moved == Vec3::ZERO { moved } else { moved / times.last };
-        if !(velocity.is_finite() && super::pace::admits((&mut self.pace.0, &mut self.pace.1), velocity * times.step, expected * times.step, radius)) {
+        if !(velocity.is_finite()
+            && super::pace::admits(
+                (&mut self.pace.0, &mut self.pace.1),
+                velocity * times.step,
+                expected * times.step,
+                radius,
+            ))
+        {
             *self = Self { pace: self.pace, ..Self::default() };
         } else if velocity == Vec3::ZERO {
             self.stop();

@@ -1,8 +1,8 @@
 //! Takes the children of what physics moves along with it, through a step and to its end.
 
-use super::transform::{Trails, reconcile};
+use super::transform::reconcile;
 use crate::emitter::{Mount, Mounts, Movement, RigidVelocity};
-use crate::force::Fields;
+use crate::force::FieldOrder;
 use crate::prelude::*;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
@@ -28,6 +28,12 @@ pub(super) struct Hierarchy {
     pub mirrors: Vec<(Entity, Vec3)>,
     /// The colliders that the solver takes along in this step.
     attached: EntityHashSet,
+}
+
+pub(super) fn register(world: &mut World) {
+    world.init_resource::<Hierarchy>();
+    world.init_resource::<Mounts>();
+    world.init_resource::<FieldOrder>();
 }
 
 pub(super) fn has_followers(hierarchy: Res<Hierarchy>) -> bool {
@@ -69,7 +75,7 @@ pub(super) fn attach(
     mut hierarchy: ResMut<Hierarchy>,
     serials: Query<&Serial>,
     solved: Query<(), Solved>,
-    fields: Res<Fields>,
+    fields: Res<FieldOrder>,
     mut state: ResMut<SimulationState>,
 ) {
     let Hierarchy { followers, attached, .. } = &mut *hierarchy;
@@ -84,7 +90,7 @@ pub(super) fn attach(
             state.solver.attach(if spins { Child::SpinningCollider(id) } else { Child::Collider(id) }, parent);
             attached.insert(entity);
         }
-        if let Some(nth) = fields.place_of(serial) {
+        if let Ok(nth) = fields.0.binary_search(&serial) {
             state.solver.attach(Child::Field(nth), parent);
         }
     }
@@ -103,12 +109,11 @@ fn note_carried(
     mut emitters: Query<(&mut Emitter, &Position)>,
     mounts: Res<Mounts>,
     mut hierarchy: ResMut<Hierarchy>,
-    mut trails: ResMut<Trails>,
     mut state: ResMut<SimulationState>,
 ) {
     let SimulationState { solver, colliders: register, .. } = &mut *state;
-    for entity in hierarchy.attached.drain().filter(|entity| trails.animated.remove(entity)) {
-        if let Ok((&serial, &position, &rotation)) = colliders.get(entity) {
+    for (&serial, &position, &rotation) in hierarchy.attached.drain().filter_map(|entity| colliders.get(entity).ok()) {
+        if register.animated.remove(&serial) {
             register.settle_attached(serial, position, rotation, solver);
         }
     }

@@ -83,7 +83,7 @@ impl Trails {
 
 pub(super) fn register(world: &mut World) {
     world.init_resource::<Trails>();
-    world.init_resource::<Hierarchy>();
+    attachment::register(world);
     let take_in = |world: &mut World| {
         take_in(world);
         let dt = world.resource::<StepTime>().dt();

@@ -58,9 +58,12 @@ impl<C: Component + Clone + Serialize> Foreign for Stored<C> {
     }
 }
 
-/// Reads a column, or says what is wrong with it.
+/// A column, or what is wrong with its bytes.
 #[cfg(feature = "serde")]
-type Decode = fn(&'static str, &[u8]) -> Result<Arc<dyn Foreign>, String>;
+type Decoded = Result<Arc<dyn Foreign>, String>;
+
+#[cfg(feature = "serde")]
+type Decode = fn(&'static str, &[u8]) -> Decoded;
 
 #[derive(Clone, Copy)]
 struct Kind {
@@ -120,7 +123,7 @@ impl Kinds {
     }
 
     /// What reads the column of a name, if any component has that.
-    pub fn decoder(&self, name: &str) -> Option<impl Fn(&[u8]) -> Result<Arc<dyn Foreign>, String>> {
+    pub fn decoder(&self, name: &str) -> Option<impl Fn(&[u8]) -> Decoded> {
         let (name, decode) = self.0.iter().filter(|it| it.name == name).find_map(|it| Some((it.name, it.decode?)))?;
         Some(move |bytes: &[u8]| decode(name, bytes))
     }

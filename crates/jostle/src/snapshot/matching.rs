@@ -123,7 +123,10 @@ impl<'a> Matching<'a> {
         }
         // For each birthmark, its live members, with the earliest last.
         let mut alike = HashMap::<_, Vec<usize>>::new();
-        order(self.live).into_iter().rev().for_each(|new| alike.entry(self.live[new].1.birthmark).or_default().push(new));
+        order(self.live)
+            .into_iter()
+            .rev()
+            .for_each(|new| alike.entry(self.live[new].1.birthmark).or_default().push(new));
         let mut start = 0;
         for run in shifts.split(Option::is_some) {
             let (end, before) = (start + run.len(), start.checked_sub(1).and_then(|last| shifts[last]));

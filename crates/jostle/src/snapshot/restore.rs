@@ -178,7 +178,9 @@ impl<'a> Plan<'a> {
         } else {
             // Any other id of the saved world would name something else in this one.
             let mut all = pairs().chain([(Entity::PLACEHOLDER, Entity::PLACEHOLDER)]).collect();
-            SceneEntityMapper::world_scope(&mut all, world, |world, it| self.write(world, &entity_of, it, true, &revived));
+            SceneEntityMapper::world_scope(&mut all, world, |world, it| {
+                self.write(world, &entity_of, it, true, &revived)
+            });
         }
         renamed
     }

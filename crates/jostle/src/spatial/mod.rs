@@ -157,8 +157,7 @@ impl SpatialQuery<'_, '_> {
 
     /// Drops or rebuilds whatever the components no longer agree with.
     fn refresh(&self, cache: &mut Cache) {
-        let Cache { checked, particle_moves, solid_moves, particle_writes, solid_writes, scenery, trees } =
-            cache;
+        let Cache { checked, particle_moves, solid_moves, particle_writes, solid_writes, scenery, trees } = cache;
         let (now, planar) = (self.ticks.this_run(), self.planar.is_some());
         let mut particles_differ = particle_writes.update_particles(&self.particles);
         let mut solids_differ = solid_writes.update_solids(&self.solids);

@@ -219,3 +219,28 @@ fn a_sensor_that_lives_for_an_instant_sees_what_is_in_it() {
     assert_eq!(seen.iter().map(|it| it.entity).collect::<Vec<_>>(), sensors);
     assert!(sensors.iter().all(|&sensor| world.get_entity(sensor).is_err()));
 }
+
+#[test]
+fn an_impulse_on_a_disabled_body_acts_when_it_is_back() {
+    for [disable, enable] in SWITCHES {
+        let mut world = observed();
+        let body = world.spawn((RigidBody, Collider::sphere(1.0), Mass(2.0))).id();
+        disable(&mut world.entity_mut(body));
+        world.get_mut::<BodyForces>(body).unwrap().apply_impulse(Vec3::X * 6.0);
+        world.run(3);
+        enable(&mut world.entity_mut(body));
+        world.run(1);
+        assert_eq!(world.velocity(body), Vec3::X * 3.0);
+    }
+}
+
+#[test]
+fn a_body_or_a_character_whose_velocity_is_removed_stays_where_it_is() {
+    let mut world = world();
+    let body = world.spawn((RigidBody, Collider::sphere(1.0), Position(Vec3::X * 9.0))).id();
+    let both = [body, world.spawn(Character::default()).id()];
+    world.run(5);
+    let places = both.map(|entity| world.entity_mut(entity).remove::<Velocity>().get::<Position>().unwrap().0);
+    world.run(5);
+    assert_eq!(both.map(|entity| world.position(entity)), places);
+}

@@ -62,9 +62,19 @@ fn a_save_that_would_make_far_more_than_it_holds_is_refused() {
     for fill in worlds {
         let mut world = world();
         fill(&mut world);
-        let refusal = Snapshot::from_bytes(&Snapshot::take(&mut world).to_bytes());
+        let mut bytes = Vec::new();
+        assert_eq!(warnings(|| bytes = Snapshot::take(&mut world).to_bytes()).len(), 1);
+        let refusal = Snapshot::from_bytes(&bytes);
         assert!(matches!(refusal, Err(SnapshotError::TooLarge(_))), "{refusal:?}");
     }
+}
+
+#[test]
+fn sparks_with_short_lives_give_few_sparks_of_their_own_so_their_save_loads() {
+    let mut world = world();
+    world.spawn(Emitter::per_second(2000.0).with_lifetime(0.05).with(Emitter::per_second(600.0).with_lifetime(0.1)));
+    world.run(10);
+    Snapshot::from_bytes(&Snapshot::take(&mut world).to_compact_bytes()).unwrap();
 }
 
 #[test]

@@ -31,6 +31,7 @@ mod planar;
 mod plugin;
 mod rig;
 mod saved_games;
+mod saved_parents;
 mod scene_files;
 mod schedules;
 mod sensors;

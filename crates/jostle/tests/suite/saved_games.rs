@@ -99,6 +99,32 @@ fn each_thing_gets_its_own_state_whatever_was_spawned_before_the_level_in_either
 }
 
 #[test]
+fn things_that_are_spawned_alike_find_their_own_after_a_menu_that_stays_and_ran_for_longer() {
+    let session = |menu_steps: usize, has_floor: bool| {
+        let mut world = weightless();
+        world.spawn((Emitter::every_frames(1).with_speed(1.0), Position(Vec3::Y * 50.0)));
+        world.run(menu_steps);
+        (0..5).for_each(|nth| _ = world.spawn((Tag(nth), Particle)).insert(Position(Vec3::X * nth as f32)));
+        _ = has_floor.then(|| world.spawn(Bounds::floor(-1.0)));
+        world
+    };
+    for (menu_steps, has_floor) in [(3, false), (3, true), (5, false), (9, true)] {
+        let (mut played, mut loaded) = (session(4, has_floor), session(menu_steps, has_floor));
+        saved(&mut played).restore(&mut loaded);
+        assert_eq!(places(&mut loaded), places(&mut played));
+    }
+}
+
+#[test]
+fn the_packed_particles_are_the_loaded_ones_before_any_step() {
+    let (mut played, mut loaded) = (world(), world());
+    played.ball(Vec3::X, Vec3::ZERO, ());
+    loaded.init_resource::<PackedParticles>();
+    saved(&mut played).restore(&mut loaded);
+    assert_eq!(loaded.resource::<PackedParticles>().spheres(), [[1.0, 0.0, 0.0, 0.1]]);
+}
+
+#[test]
 fn nothing_of_another_level_is_given_a_saved_role() {
     let mut played = world();
     level(&mut played, [0, 1, 2, 3]);
@@ -237,9 +263,11 @@ fn after_a_rollback_components_and_bundles_name_the_entities_that_have_come_back
     world.run(1);
     let snapshot = Snapshot::take(&mut world);
     world.despawn(player);
-    let player = snapshot.restore(&mut world)[&player];
-    world.run(1);
-    assert_eq!(world.query::<&Owner>().iter(&world).collect::<Vec<_>>(), [&Owner(player); 2]);
+    for _ in 0..2 {
+        let player = snapshot.restore(&mut world)[&player];
+        world.run(1);
+        assert_eq!(world.query::<&Owner>().iter(&world).collect::<Vec<_>>(), [&Owner(player); 2]);
+    }
 }
 
 #[test]
