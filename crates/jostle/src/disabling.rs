@@ -23,23 +23,3 @@ pub(crate) fn query_all<D: QueryData, F: QueryFilter>(world: &mut World) -> Quer
     builder.extend_access(allowed);
     builder.build()
 }
-
-/// Keeps such a query from one use to the next, with the number of disabling components that it knows of.
-#[cfg(feature = "plugin")]
-pub(crate) struct QueryAll<D: QueryData>(Option<(usize, QueryState<D>)>);
-
-#[cfg(feature = "plugin")]
-impl<D: QueryData> Default for QueryAll<D> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-#[cfg(feature = "plugin")]
-impl<D: QueryData> QueryAll<D> {
-    pub fn state(&mut self, world: &mut World) -> &mut QueryState<D> {
-        let count = ids(world).count();
-        self.0.take_if(|(known, _)| *known != count);
-        &mut self.0.get_or_insert_with(|| (count, query_all(world))).1
-    }
-}

@@ -168,9 +168,10 @@ pub(super) fn reconcile<F: QueryFilter + 'static>(
     In(share): In<Option<f32>>,
     world: &mut World,
     children: &mut QueryState<&ChildOf, (With<Transform>, F)>,
-    mut ancestry: Local<disabling::QueryAll<Ancestor>>,
+    mut ancestry: Local<Option<QueryState<Ancestor>>>,
 ) {
-    let (ancestry, mut parents) = (ancestry.state(world), EntityHashMap::default());
+    let (ancestry, mut parents) =
+        (ancestry.get_or_insert_with(|| disabling::query_all(world)), EntityHashMap::default());
     let (ancestry, trails) = (ancestry.query(world), world.resource());
     for parent in children.iter(world).map(ChildOf::parent) {
         parents.entry(parent).or_insert_with(|| ParentFrames::of(parent, &ancestry, trails, share.unwrap_or(1.0)));

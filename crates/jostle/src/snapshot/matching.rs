@@ -130,27 +130,27 @@ impl<'a> Matching<'a> {
         let mut start = 0;
         for run in shifts.split(Option::is_some) {
             let (end, before) = (start + run.len(), start.checked_sub(1).and_then(|last| shifts[last]));
-            self.pair_run(&olds[start..end], [before, shifts.get(end).copied().flatten()], &mut alike);
+            let (around, saved) = ([before, shifts.get(end).copied().flatten()], self.saved);
+            for batch in olds[start..end].chunk_by(|&one, &other| saved[one].1.birthmark == saved[other].1.birthmark) {
+                self.pair_batch(batch, around, alike.entry(saved[batch[0]].1.birthmark).or_default());
+            }
             start = end + 1;
         }
     }
 
-    /// Pairs the saved members between two pairs, which have these shifts.
-    fn pair_run(&mut self, run: &[usize], shifts: [Option<u64>; 2], alike: &mut HashMap<Birthmark, Vec<usize>>) {
-        let mut candidates: Vec<u64> = shifts.into_iter().flatten().collect();
-        // Unless the two agree, something may have been spawned between them and the run, which then starts at the
-        // first free member that is like one of its own.
-        if shifts[0] != shifts[1] {
-            candidates.extend(run.iter().find_map(|&old| {
-                let news = alike.get_mut(&self.saved[old].1.birthmark)?;
-                while news.pop_if(|new| self.taken[*new]).is_some() {}
-                Some(self.live[*news.last()?].0.get().wrapping_sub(self.saved[old].0.get()))
-            }));
-        }
-        let fit = |&shift: &u64| std::cmp::Reverse(run.iter().filter_map(|&old| self.shifted(old, shift)).count());
-        candidates.sort_by_cached_key(fit);
-        for shift in candidates {
-            run.iter().for_each(|&old| self.shifted(old, shift).into_iter().for_each(|new| self.pair(old, new)));
+    /// Pairs saved members that were spawned alike, one after another, by whichever shift fits the most of them.
+    /// `around` are the shifts of the pairs before and after them, and `alike` the live members like them.
+    fn pair_batch(&mut self, batch: &[usize], around: [Option<u64>; 2], alike: &mut Vec<usize>) {
+        let fit = |shift: &u64| batch.iter().filter_map(|&old| self.shifted(old, *shift)).count();
+        // Unless those agree, more may have been spawned beside the batch in one session than in the other. It may then
+        // start at the first free member like it. That shift always fits the first, so only more are evidence.
+        while alike.pop_if(|new| self.taken[*new]).is_some() {}
+        let own = alike.last().map(|&new| self.live[new].0.get().wrapping_sub(self.saved[batch[0]].0.get()));
+        let own = own.filter(|shift| around[0] != around[1] && fit(shift) > 1);
+        let mut shifts: Vec<u64> = around.into_iter().chain([own]).flatten().collect();
+        shifts.sort_by_cached_key(|shift| std::cmp::Reverse(fit(shift)));
+        for shift in shifts {
+            batch.iter().for_each(|&old| self.shifted(old, shift).into_iter().for_each(|new| self.pair(old, new)));
         }
     }
 

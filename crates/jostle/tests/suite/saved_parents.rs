@@ -4,8 +4,12 @@ use crate::rig::*;
 use bevy_app::App;
 use bevy_transform::components::Transform;
 
+#[derive(Component)]
+struct Pooled;
+
 fn game() -> World {
     let mut app = App::new();
+    app.world_mut().register_disabling_component::<Pooled>();
     app.add_plugins(JostlePlugin::manual()).insert_resource(Gravity(Vec3::ZERO));
     std::mem::take(app.world_mut())
 }
@@ -132,8 +136,6 @@ fn a_rollback_keeps_an_animation_that_no_step_has_seen_yet() {
 
 #[test]
 fn the_children_of_a_disabled_parent_stay_where_they_are() {
-    #[derive(Component)]
-    struct Pooled;
     let switches: [fn(&mut EntityWorldMut); 2] = [|it| _ = it.insert(Disabled), |it| _ = it.insert(Pooled)];
     for disable in switches {
         let mut world = game();
@@ -142,7 +144,6 @@ fn the_children_of_a_disabled_parent_stay_where_they_are() {
         let gun = world.spawn((parts, Transform::from_xyz(1.0, 0.0, 0.0), ChildOf(left))).id();
         world.run(10);
         let place = world.position(gun);
-        world.register_disabling_component::<Pooled>();
         disable(&mut world.entity_mut(car));
         world.run(10);
         assert_eq!((world.position(gun), world.states().last().unwrap().0), (place, place));

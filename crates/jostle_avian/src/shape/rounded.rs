@@ -1,7 +1,7 @@
 //! A convex polyhedron and its margin as one hull, since a body of many thin pieces is slow to collide.
 //!
-//! The corners of that hull lie in tight clusters, in which `Collider::convex_hull` loses its way. So it is grown here
-//! on a grid of integers, where the side of a face that a point is on is exact.
+//! That hull is grown a point at a time until no face falls short, on a grid of integers, where the side of a face that
+//! a point is on is exact.
 
 use super::{LOSS, normal};
 use bevy::math::I64Vec3;
