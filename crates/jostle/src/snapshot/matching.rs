@@ -1,11 +1,11 @@
 //! Finds the entity in a world that each saved one is.
 //!
 //! Serials tell that only in the world that gave them out. Elsewhere they are shifted by whatever was spawned first,
-//! so an entity must have been spawned just as the saved one was: with the same [`Birthmark`].
+//! so an entity must have been spawned just as the saved one was: with the same [`Birthmark`](super::Birthmark).
 
 use super::birthmark::Role;
 use super::column::Column;
-use super::{Birthmark, Identity, RestoreError, SaveId};
+use super::{Identity, RestoreError, SaveId};
 use crate::Serial;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
