@@ -29,6 +29,7 @@ pub(super) fn table(bundles: &Bundles, kinds: &Kinds) -> Table {
 }
 
 /// Lays what was saved over the bundles that a world has, which keeps what could not be saved, such as a mesh.
+#[cfg_attr(not(feature = "serde"), expect(dead_code))]
 pub(super) fn overlay(mut bundles: Bundles, saved: &[Typed], mapper: &mut dyn EntityMapper) -> Bundles {
     let Some((level, deeper)) = saved.split_first() else { return bundles };
     let emitters = &level.table.own.emitter.0;

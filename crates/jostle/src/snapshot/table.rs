@@ -64,8 +64,11 @@ impl Table {
             own: Columns::take(world),
             #[cfg(feature = "plugin")]
             perches: Column(crate::plugin::perch::take(world)),
+            #[cfg(not(feature = "plugin"))]
+            perches: Column::default(),
             foreign: kinds.take(world),
-            ..Self::default()
+            #[cfg(feature = "serde")]
+            encoded: Default::default(),
         }
     }
 
