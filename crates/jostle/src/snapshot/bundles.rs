@@ -5,10 +5,13 @@
 
 use super::column::Column;
 use super::foreign::Kinds;
-use super::table::{Table, Typed};
+use super::table::Table;
+#[cfg(feature = "serde")]
+use super::table::Typed;
 use crate::emitter::Extras;
 use crate::{Emitter, Serial};
-use bevy_ecs::prelude::*;
+#[cfg(feature = "serde")]
+use bevy_ecs::entity::EntityMapper;
 use bevy_platform::collections::HashMap;
 
 /// By the serials of the emitters.
@@ -29,7 +32,7 @@ pub(super) fn table(bundles: &Bundles, kinds: &Kinds) -> Table {
 }
 
 /// Lays what was saved over the bundles that a world has, which keeps what could not be saved, such as a mesh.
-#[cfg_attr(not(feature = "serde"), expect(dead_code))]
+#[cfg(feature = "serde")]
 pub(super) fn overlay(mut bundles: Bundles, saved: &[Typed], mapper: &mut dyn EntityMapper) -> Bundles {
     let Some((level, deeper)) = saved.split_first() else { return bundles };
     let emitters = &level.table.own.emitter.0;

@@ -1,5 +1,6 @@
 //! Jostle's own components in a snapshot, a column for each kind.
 
+#[cfg(feature = "serde")]
 use super::bundles::Bundles;
 use super::column::{Column, EntityOf};
 use crate::prelude::*;
@@ -74,6 +75,7 @@ macro_rules! columns {
             }
 
             /// Adds each row to the bundles of the emitter that has its serial.
+            #[cfg(feature = "serde")]
             pub fn add_to(&self, bundles: &mut Bundles, mapper: &mut dyn EntityMapper) {
                 $(self.$marker.add_to(bundles, mapper);)*
                 self.character.add_to(bundles, mapper);

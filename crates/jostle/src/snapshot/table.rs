@@ -1,6 +1,7 @@
 //! All that a snapshot keeps of some entities.
 
 use super::RestoreError;
+#[cfg(feature = "serde")]
 use super::bundles::Bundles;
 use super::column::{Column, EntityOf};
 use super::columns::Columns;
@@ -96,6 +97,7 @@ impl Typed<'_> {
     }
 
     /// Adds each row to the bundles of the emitter that has its serial.
+    #[cfg(feature = "serde")]
     pub fn add_to(&self, bundles: &mut Bundles, mapper: &mut dyn EntityMapper) {
         self.table.own.add_to(bundles, mapper);
         #[cfg(feature = "plugin")]
